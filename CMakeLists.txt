@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(Keycleave VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Core Network PrintSupport Widgets)
+find_package(QCustomPlotQt6 REQUIRED)
+find_package(absl REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(hwy REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+
+add_library(keycleave_settings INTERFACE)
+target_include_directories(keycleave_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(keycleave_settings INTERFACE KEYCLEAVE_VERSION="${PROJECT_VERSION}")
+target_compile_options(keycleave_settings INTERFACE
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
+    # Designated initialisers leave members at their defaults on purpose.
+    -Wno-missing-field-initializers
+    # GCC 12 warns falsely inside std::string (GCC bug 105329).
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+add_subdirectory(core)
+add_subdirectory(app)
+
+if(BUILD_TESTING)
+    enable_testing()
+endif()

@@ -1,0 +1,3 @@
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(keycleave-cli ${cli_sources})
+target_link_libraries(keycleave-cli PRIVATE keycleave_core CLI11::CLI11)

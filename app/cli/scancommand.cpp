@@ -1,0 +1,100 @@
+#include "app/cli/scancommand.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/keys/keylabels.h"
+#include "core/report/exports.h"
+
+namespace kc::cli {
+namespace {
+
+constexpr size_t LongestName = 200;
+
+std::unique_ptr<Scan> runToEnd(const Endpoint& endpoint, const ScanOptions& options)
+{
+    auto scan = std::make_unique<Scan>(endpoint, options);
+    Job job([&](JobControl& control) { scan->run(control); });
+    follow(job, [&] {
+        const ScanProgress progress = scan->progress();
+        return StatusLine{progress.headline(), progress.waitReason};
+    });
+    return scan;
+}
+
+QString keyReport(const KeyView& view, size_t limit)
+{
+    std::vector<QStringList> rows{{QObject::tr("SIZE"), QObject::tr("ACCURACY"), QObject::tr("TYPE"),
+                                   QObject::tr("LENGTH"), QObject::tr("TTL"), QObject::tr("SEVERITY"), QObject::tr("DB"),
+                                   QObject::tr("KEY")}};
+    for (const KeyId id : std::span(view.rows).first(std::min(limit, view.rows.size()))) {
+        const KeyFacts key = view.keys->facts(id);
+        rows.push_back({sizeLabel(key), accuracyLabel(key.accuracy), typeLabel(key.type), lengthLabel(key),
+                        ttlLabel(key.ttlMs), severityLabel(view.query.thresholds.severity(key)),
+                        QString::number(view.keys->database(id)), nameLabel(view.keys->name(id))});
+    }
+    return rows.size() > 1 ? table(rows) : QString();
+}
+
+QString patternReport(const KeySnapshot& keys, size_t limit)
+{
+    const auto tree = PatternTree::build(keys);
+    std::vector<QStringList> rows{{QObject::tr("MEMORY"), QObject::tr("KEYS"), QObject::tr("PATTERN")}};
+    for (const PatternId id : tree->heaviestFamilies(limit)) {
+        const PatternTree::Node& node = tree->node(id);
+        rows.push_back({formatBytes(node.own.bytes), formatCount(node.own.keys), abbreviated(node.pattern, LongestName)});
+    }
+    return rows.size() > 1 ? u'\n' + table(rows) : QString();
+}
+
+Status writeResults(const ScanArguments& arguments, const KeySnapshot& keys, const ScanProgress& progress,
+                    std::vector<ExportTarget>& targets)
+{
+    const bool bigOnly = arguments.options.bigOnly;
+    const auto view = runQuery(keys,
+                               {.filter = {.minSeverity = bigOnly ? Severity::Big : Severity::None},
+                                .thresholds = arguments.options.thresholds});
+    if (targets.empty())
+        return print(bigOnly ? keyReport(*view, SIZE_MAX)
+                             : keyReport(*view, arguments.top) + patternReport(keys, arguments.top));
+    const JobControl unstoppable;
+    for (auto& [file, format] : targets)
+        KC_TRY(exportLedger(file, format, *view, progress, unstoppable));
+    return {};
+}
+
+} // namespace
+
+Exit runScan(const ScanArguments& arguments)
+{
+    const Result<Endpoint> endpoint = resolveSource(arguments.source);
+    if (!endpoint)
+        return complain(endpoint.error());
+    auto targets = openTargets(arguments.exports);
+    if (!targets)
+        return complain(targets.error());
+
+    ScanOptions options = arguments.options;
+    std::unique_ptr<Scan> scan = runToEnd(*endpoint, options);
+    if (const auto error = scan->progress().error; error && error->kind == Error::Kind::NeedsConsent) {
+        options.mayRefreshKeys = confirm(error->message);
+        if (!options.mayRefreshKeys)
+            return complain({error->kind, QObject::tr("%1 Allow MEMORY USAGE, or pass --allow-refresh.").arg(error->message)});
+        scan = runToEnd(*endpoint, options);
+    }
+
+    const ScanProgress progress = scan->progress();
+    const KeySnapshot keys = scan->ledger()->snapshot();
+    if (progress.error) {
+        const Exit failed = complain(*progress.error);
+        if (keys->size() == 0)
+            return failed;
+    }
+    for (const QString& remark : progress.gaps + progress.notes)
+        say(remark);
+    say(progress.headline() + u' ' + Totals::of(*keys, options.thresholds).summary());
+    if (const Status written = writeResults(arguments, keys, progress, *targets); !written)
+        return complain(written.error());
+    return progress.isComplete() ? Exit::Done : Exit::Partial;
+}
+
+} // namespace kc::cli

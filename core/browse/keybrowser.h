@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/keys/keyref.h"
+#include "core/scan/elementreader.h"
+#include "core/scan/readsession.h"
+
+namespace kc {
+
+struct ContentPage {
+    std::vector<Element> elements;
+    bool isLast = false;
+};
+
+// Looks at single keys on request, read-only and paced. For use on one worker thread; it connects when first asked.
+class KeyBrowser {
+public:
+    static constexpr size_t PageElements = 100;
+
+    KeyBrowser(Endpoint endpoint, JobControl& control);
+
+    // A missing key comes back as gone. Measuring does not refresh a small key.
+    Result<KeyFacts> measure(const KeyRef& key, const Thresholds& thresholds);
+
+    // As measure(), but walks the key if the server cannot give its exact size without blocking.
+    Result<KeyFacts> refine(const KeyRef& key, const std::function<void(double)>& onProgress = {});
+
+    // Starts reading at the key's beginning.
+    Result<KeyFacts> open(const KeyRef& key);
+    Result<ContentPage> nextPage();
+
+private:
+    Status select(int database);
+    Result<KeyFacts> probe(const KeyRef& key, const Thresholds& thresholds, KeyProber::Depth depth);
+
+    Endpoint m_endpoint;
+    JobControl& m_control;
+    std::unique_ptr<ReadSession> m_session;
+    std::unique_ptr<ElementReader> m_reader;
+    int m_readerDatabase = 0;
+    bool m_readsString = false;
+};
+
+} // namespace kc

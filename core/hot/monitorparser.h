@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kc {
+
+// One line of MONITOR. The views last only as long as the callback that is given it.
+struct MonitorCall {
+    struct Argument {
+        std::string_view bytes;
+        bool isWhole = true;
+    };
+
+    int database = 0;
+    bool fromScript = false;
+    std::vector<Argument> arguments; // the command's name first
+};
+
+// Reads MONITOR's stream in pieces of any size. Values are echoed whole, so a line can be hundreds of megabytes;
+// only the start of each long argument is held, and only until its line ends.
+class MonitorParser {
+public:
+    static constexpr size_t LongestArgument = 16384;
+
+    explicit MonitorParser(std::function<void(const MonitorCall&)> onCall);
+
+    void feed(std::string_view bytes);
+
+private:
+    enum class State { Header, Argument, Escape, HexHigh, HexLow, Between, Skipping };
+
+    struct Extent {
+        size_t end;
+        bool isWhole;
+    };
+
+    size_t readHeader(std::string_view bytes);
+    size_t readArgument(std::string_view bytes);
+    void readByte(char c);
+    void keep(std::string_view bytes);
+    void beginArgument();
+    void endLine();
+
+    std::function<void(const MonitorCall&)> m_onCall;
+    State m_state = State::Header;
+    std::string m_header;
+    std::string m_bytes;
+    std::vector<Extent> m_extents;
+    size_t m_room = 0; // for the argument being read
+    bool m_isWhole = true;
+    int m_highDigit = 0;
+    MonitorCall m_call;
+};
+
+} // namespace kc

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/keys/keyref.h"
+
+#include <limits>
+#include <memory>
+#include <vector>
+
+namespace kc {
+
+// Estimated calls on one key: counts in a tick, calls a second in a ranking.
+struct KeyHeat {
+    KeyRef key;
+    double reads = 0;
+    double writes = 0;
+
+    double calls() const { return reads + writes; }
+};
+
+// The hottest keys of about one second. Times are seconds since the epoch.
+struct HotTick {
+    double start = 0;
+    double end = 0;
+    double sampledSeconds = 0; // less than the span where ticks with a gap between them were merged
+    double allCalls = 0;       // of the server's clients, with or without a key
+    std::vector<KeyHeat> keys; // hottest first
+
+    // Sorts the keys and drops the coldest, to a fixed budget.
+    void keepHottest();
+};
+
+struct HotRanking {
+    double seconds = 0;
+    double allCalls = 0; // a second
+    std::vector<KeyHeat> keys;
+
+    double shareOf(const KeyHeat& heat) const { return heat.calls() / std::max(allCalls, heat.calls()); }
+};
+
+// A watch's history, in bounded memory: when it is full, its older half is merged into ticks twice as long.
+// Copies share their ticks.
+class HotTimeline {
+public:
+    static constexpr size_t MaxTicks = 600;
+
+    void add(HotTick tick);
+    const std::vector<std::shared_ptr<const HotTick>>& ticks() const { return m_ticks; }
+
+    // Mean rates over the ticks that overlap the span.
+    HotRanking rank(double from = 0, double to = std::numeric_limits<double>::max()) const;
+
+private:
+    std::vector<std::shared_ptr<const HotTick>> m_ticks;
+};
+
+} // namespace kc

@@ -1,0 +1,100 @@
+#include "core/keys/keyquery.h"
+
+#include "core/base/parallel.h"
+#include "core/keys/keysort.h"
+
+namespace kc {
+namespace {
+
+class TextMatcher {
+public:
+    explicit TextMatcher(std::string_view text)
+    {
+        while (!text.empty()) {
+            if (const std::string_view piece = takeUntil(text, '*'); !piece.empty())
+                m_pieces.push_back(asciiLower(piece));
+        }
+    }
+
+    bool matches(std::string_view name)
+    {
+        if (m_pieces.empty())
+            return true;
+        m_lower.resize(std::max(m_lower.size(), name.size()));
+        std::transform(name.begin(), name.end(), m_lower.data(), [](char c) { return asciiLower(c); });
+        std::string_view rest(m_lower.data(), name.size());
+        for (const std::string& piece : m_pieces) {
+            const size_t at = rest.find(piece);
+            if (at == std::string_view::npos)
+                return false;
+            rest.remove_prefix(at + piece.size());
+        }
+        return true;
+    }
+
+private:
+    std::vector<std::string> m_pieces;
+    std::string m_lower;
+};
+
+// Writes the ids in [first, last) that pass to `out`.
+Tally filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, const std::stop_token& stop)
+{
+    const KeyTable& keys = *view.keys;
+    const KeyFilter& filter = view.query.filter;
+    TextMatcher text(filter.text);
+    const std::vector<PatternId> path
+        = filter.pattern ? filter.pattern->trie->path(filter.pattern->id) : std::vector<PatternId>();
+    std::string buffer;
+    Tally passed;
+    for (KeyId id = first; id < last && !stop.stop_requested(); ++id) {
+        const KeyFacts key = keys.facts(id);
+        if (key.gone || (filter.family && familyOf(key.type) != *filter.family)
+            || (filter.minBytes > 0 && key.bytes < filter.minBytes)
+            || (filter.minSeverity > Severity::None && view.query.thresholds.severity(key) < filter.minSeverity)
+            || (!filter.text.empty() && !text.matches(keys.name(id)))
+            || (filter.pattern && !filter.pattern->trie->follows(keys.name(id), path, buffer)))
+            continue;
+        out[passed.keys] = id;
+        passed.add(key);
+    }
+    return passed;
+}
+
+void filterRows(KeyView& view, const std::stop_token& stop)
+{
+    std::vector<KeyId>& rows = view.rows;
+    rows.resize(view.keys->size());
+    std::vector<std::pair<size_t, Tally>> parts(threadsFor(rows.size()));
+    inParallel(rows.size(), parts.size(), [&](size_t part, size_t first, size_t last) {
+        parts[part]
+            = {first, filterRange(view, static_cast<KeyId>(first), static_cast<KeyId>(last), rows.data() + first, stop)};
+    });
+    for (const auto& [first, passed] : parts) {
+        if (static_cast<int64_t>(first) > view.shown.keys)
+            std::copy_n(rows.data() + first, passed.keys, rows.data() + view.shown.keys);
+        view.shown += passed;
+    }
+    rows.resize(static_cast<size_t>(view.shown.keys));
+    if (rows.size() < rows.capacity() / 2)
+        rows.shrink_to_fit();
+}
+
+} // namespace
+
+std::optional<double> KeyView::callsOf(KeyId id) const
+{
+    const auto found = calls.find(id);
+    return found == calls.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::shared_ptr<const KeyView> runQuery(KeySnapshot keys, KeyQuery query, CallRates calls, const std::stop_token& stop)
+{
+    auto view = std::make_shared<KeyView>(KeyView{std::move(keys), std::move(query), std::move(calls), {}, {}});
+    filterRows(*view, stop);
+    if (!stop.stop_requested())
+        sortRows(*view, stop);
+    return stop.stop_requested() ? nullptr : view;
+}
+
+} // namespace kc

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/base/topn.h"
+#include "core/keys/patterntrie.h"
+#include "core/keys/totals.h"
+
+#include <stop_token>
+
+namespace kc {
+
+// Where the memory went: the totals of a snapshot's keys, by pattern. Feeds the treemap and the prefix tree.
+class PatternTree {
+public:
+    static constexpr size_t LargestCount = 24;
+
+    struct Node {
+        std::string pattern; // "user:*:" for a prefix, "user:*:cart" for whole names
+        PatternId parent = RootPattern;
+        std::vector<PatternId> children; // largest first; a chain of only children is skipped
+        Tally total;                     // this pattern and all below it
+        std::array<Tally, TypeFamilyCount> byType{};
+        int64_t withoutTtl = 0;
+        Tally own;                  // the keys whose names end here
+        std::vector<KeyId> largest; // of those
+
+        KeyType mainType() const;
+    };
+
+    // Gives nothing if stopped.
+    static std::shared_ptr<const PatternTree> build(const KeySnapshot& keys, const std::stop_token& stop = {});
+
+    const Node& node(PatternId id) const { return m_nodes[id]; }
+    const KeyTable& keys() const { return *m_keys; }
+    const std::shared_ptr<const PatternTrie>& trie() const { return m_trie; }
+
+    // The deepest pattern of this tree that leads to one of another tree, so that a view keeps its place.
+    PatternId counterpart(const PatternTrie& other, PatternId id) const;
+
+    // The deepest pattern that holds this name.
+    PatternId holding(std::string_view name) const;
+
+    // The patterns of whole names with the most memory, leaving out those with only one key.
+    std::vector<PatternId> heaviestFamilies(size_t count) const;
+
+private:
+    template <typename Leads>
+    PatternId descend(const Leads& leads) const;
+    void link();
+
+    KeySnapshot m_keys;
+    std::shared_ptr<const PatternTrie> m_trie;
+    std::vector<Node> m_nodes;
+};
+
+// A test of names against one pattern. It keeps no keys alive, so it can outlive its tree.
+struct PatternFilter {
+    std::shared_ptr<const PatternTrie> trie;
+    PatternId id = RootPattern;
+    std::string pattern;
+
+    bool operator==(const PatternFilter&) const = default;
+};
+
+} // namespace kc

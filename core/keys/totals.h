@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/keys/keytable.h"
+#include "core/keys/thresholds.h"
+
+#include <array>
+
+namespace kc {
+
+struct Tally {
+    int64_t keys = 0;
+    int64_t bytes = 0;
+
+    void add(const KeyFacts& key)
+    {
+        ++keys;
+        bytes += std::max<int64_t>(key.bytes, 0);
+    }
+
+    Tally& operator+=(const Tally& other)
+    {
+        keys += other.keys;
+        bytes += other.bytes;
+        return *this;
+    }
+
+    bool operator==(const Tally&) const = default;
+};
+
+enum class TtlBand { None, Minute, Hour, Day, Week, Longer, Unknown };
+constexpr size_t TtlBandCount = static_cast<size_t>(TtlBand::Unknown) + 1;
+
+TtlBand ttlBand(int64_t ttlMs);
+
+struct Totals {
+    static constexpr size_t WorstCount = 100;
+
+    Tally all;
+    std::array<Tally, TypeFamilyCount> byType{};
+    std::array<Tally, TtlBandCount> byTtl{};
+    std::array<Tally, 3> bySeverity{};
+    int64_t unsizedKeys = 0;
+    std::vector<KeyId> worst; // most severe first, then largest
+
+    int64_t count(Severity severity) const { return bySeverity[static_cast<size_t>(severity)].keys; }
+    int64_t overThreshold() const { return count(Severity::Big) + count(Severity::Severe); }
+
+    QString summary() const;
+
+    static Totals of(const KeyTable& keys, const Thresholds& thresholds);
+};
+
+} // namespace kc

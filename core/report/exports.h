@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/hot/timeline.h"
+#include "core/keys/keyquery.h"
+#include "core/report/recordwriter.h"
+#include "core/scan/scanprogress.h"
+
+namespace kc {
+
+// Each writes and commits the file. If it fails or is stopped, the file's path is left as it was.
+
+Status exportLedger(ExportFile& file, ExportFormat format, const KeyView& view, const ScanProgress& scan,
+                    const JobControl& control);
+
+Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ranking, const Thresholds& thresholds);
+
+} // namespace kc

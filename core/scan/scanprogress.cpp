@@ -1,0 +1,45 @@
+#include "core/scan/scanprogress.h"
+
+#include "core/base/units.h"
+
+#include <QObject>
+
+namespace kc {
+
+double ScanProgress::fraction() const
+{
+    // Keys come and go, so the count can pass what was expected before the end is reached.
+    return expected > 0 ? std::min(0.99, static_cast<double>(done) / static_cast<double>(expected)) : 0;
+}
+
+std::optional<Seconds> ScanProgress::timeLeft() const
+{
+    if (keysPerSecond <= 0 || done >= expected)
+        return std::nullopt;
+    return Seconds(std::ceil(static_cast<double>(expected - done) / keysPerSecond));
+}
+
+QString ScanProgress::headline() const
+{
+    if (phase == Phase::Connecting)
+        return QObject::tr("Connecting…");
+    if (isComplete())
+        return QObject::tr("Scan complete in %1.").arg(formatDuration(elapsed));
+    if (phase == Phase::Ended && coverage < 1)
+        return QObject::tr("Partial result: the scan covered %1 of the keys.").arg(formatShare(coverage));
+    if (phase == Phase::Ended && gaps.isEmpty())
+        return QObject::tr("Partial result: every big key was found, but some small keys lack their type and TTL.");
+    if (phase == Phase::Ended)
+        return QObject::tr("Partial result.");
+
+    QStringList parts{(phase == Phase::Sizing ? QObject::tr("Finding big keys: %1 of %2")
+                                              : QObject::tr("Every big key is found. Filling in the rest: %1 of %2"))
+                          .arg(formatShare(fraction()), formatKeyCount(expected))};
+    if (keysPerSecond > 0)
+        parts << QObject::tr("%1 a second").arg(formatRate(keysPerSecond));
+    if (const auto left = timeLeft())
+        parts << QObject::tr("%1 left").arg(formatDuration(*left));
+    return parts.join(QStringLiteral(" · "));
+}
+
+} // namespace kc
