@@ -60,7 +60,8 @@ CLI::App* describeScan(CLI::App& app, ScanArguments& arguments)
     ScanOptions& options = arguments.options;
     Thresholds& limits = options.thresholds;
     addCommonOptions(scan, arguments.source, options.pace, arguments.exports, arguments.top);
-    scan.add_flag("--big-only", options.bigOnly, "Stop once every big key is known, and list only those");
+    options.plan = ScanPlan::OnePass;
+    scan.add_flag_callback("--big-only", [&options] { options.plan = ScanPlan::BigOnly; }, "Stop once every big key is known, and list only those");
     const auto readMatch = [&options](const std::string& glob) { options.match = globFromText(QString::fromStdString(glob)); };
     scan.add_option_function<std::string>("--match", readMatch, "Only keys that match, as in SCAN")->type_name("GLOB");
     addSize(scan, "--big-bytes", limits.bytes.big, "Any key over this is big");

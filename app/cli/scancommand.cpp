@@ -49,7 +49,7 @@ QString patternReport(const KeySnapshot& keys, size_t limit)
 Status writeResults(const ScanArguments& arguments, const KeySnapshot& keys, const ScanProgress& progress,
                     std::vector<ExportTarget>& targets)
 {
-    const bool bigOnly = arguments.options.bigOnly;
+    const bool bigOnly = arguments.options.plan == ScanPlan::BigOnly;
     const auto view = runQuery(keys,
                                {.filter = {.minSeverity = bigOnly ? Severity::Big : Severity::None},
                                 .thresholds = arguments.options.thresholds});

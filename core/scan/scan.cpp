@@ -62,7 +62,7 @@ Status Scan::runPhases(JobControl& control)
             ? fail(Error::Kind::Denied, QObject::tr("Databases above %1 are not scanned.").arg(MaxDatabase))
             : session->select(database);
         if (selected)
-            KC_TRY(sizeDatabase(*session, database));
+            KC_TRY(sizeDatabase(*session, database, size.keys));
         else if (selected.error().kind == Error::Kind::Denied)
             m_progress.update([&](ScanProgress& progress) { progress.gaps << selected.error().message; });
         else
@@ -75,7 +75,7 @@ Status Scan::runPhases(JobControl& control)
         if (progress.gaps.isEmpty())
             progress.coverage = 1;
     });
-    return m_options.bigOnly ? Status() : fillInDetails(*session);
+    return m_options.plan == ScanPlan::SizesFirst ? fillInDetails(*session) : Status();
 }
 
 Status Scan::checkFeatures(const ReadSession& session)
@@ -101,10 +101,12 @@ Status Scan::checkFeatures(const ReadSession& session)
     return {};
 }
 
-Status Scan::sizeDatabase(ReadSession& session, int database)
+Status Scan::sizeDatabase(ReadSession& session, int database, int64_t keys)
 {
+    const auto depth = m_options.plan == ScanPlan::OnePass ? KeyProber::Depth::Everything : KeyProber::Depth::Suspects;
+    const bool isOneTable = !session.server().runId.empty() && !session.server().isClusterNode;
     std::vector<Probe> doubtful;
-    KeyProber prober(session.features(), m_options.thresholds, session.model(), {}, [&](std::span<Probe> probes) {
+    KeyProber prober(session.features(), m_options.thresholds, session.model(), {depth}, [&](std::span<Probe> probes) {
         record(database, probes);
         for (const Probe& probe : probes) {
             // Its length does not settle whether it is big, and a sample must not.
@@ -115,12 +117,12 @@ Status Scan::sizeDatabase(ReadSession& session, int database)
         }
     });
     KeyCursor cursor(
-        m_options.match, [&](std::string_view name) { prober.add({.name = std::string(name)}); },
+        m_options.match, isOneTable ? std::optional(keys) : std::nullopt, [&](std::string_view name) { prober.add({.name = std::string(name)}); },
         [this](int64_t visited) { advance(visited); });
 
     Pipeline& pipeline = session.pipeline();
     KC_TRY(pipeline.run([&] {
-        if (cursor.isReady() && prober.waiting() < 2 * KeysInHand)
+        if (cursor.isReady() && prober.waiting() < KeysInHand)
             return std::optional(cursor.nextRequest(pipeline.slice()));
         return prober.nextRequest(pipeline.slice());
     }));
@@ -182,7 +184,8 @@ void Scan::record(int database, std::span<Probe> probes)
 {
     Ledger::Access ledger = m_ledger->access();
     for (Probe& probe : probes) {
-        m_deniedKeys += probe.denied && probe.facts.bytes < 0 ? 1 : 0;
+        if (probe.denied && !probe.id && !ledger.find(database, probe.name))
+            ++m_deniedKeys;
         if (probe.id)
             ledger.setFacts(*probe.id, probe.facts);
         else

@@ -7,10 +7,16 @@
 
 namespace kc {
 
+enum class ScanPlan {
+    BigOnly,    // stop once every key is sized and every big one is known
+    SizesFirst, // then go over the small keys again for their types and TTLs
+    OnePass,    // the same result with less work for the server, but no early answer
+};
+
 struct ScanOptions {
     std::string match; // a glob; empty means every key
     Pace pace = Pace::Auto;
-    bool bigOnly = false; // stop once every big key is known
+    ScanPlan plan = ScanPlan::SizesFirst;
     Thresholds thresholds;
     bool mayRefreshKeys = false; // the user's answer to Error::Kind::NeedsConsent
 };
@@ -29,7 +35,7 @@ public:
 private:
     Status runPhases(JobControl& control);
     Status checkFeatures(const ReadSession& session);
-    Status sizeDatabase(ReadSession& session, int database);
+    Status sizeDatabase(ReadSession& session, int database, int64_t keys);
     Status walkDoubtfulKeys(ReadSession& session, const std::vector<Probe>& doubtful);
     Status fillInDetails(ReadSession& session);
     void record(int database, std::span<Probe> probes);
