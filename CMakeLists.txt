@@ -29,6 +29,7 @@ target_compile_options(keycleave_settings INTERFACE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 add_subdirectory(core)
+add_subdirectory(ui)
 add_subdirectory(app)
 
 if(BUILD_TESTING)

@@ -1,3 +1,6 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(keycleave-cli ${cli_sources})
 target_link_libraries(keycleave-cli PRIVATE keycleave_core CLI11::CLI11)
+
+add_executable(keycleave window/main.cpp)
+target_link_libraries(keycleave PRIVATE keycleave_ui)

@@ -93,6 +93,16 @@ Result<int64_t> parseBytes(const QString& text)
     return std::llround(bytes);
 }
 
+Result<int64_t> parseCount(const QString& text)
+{
+    bool isNumber = false;
+    const qlonglong count = numberLocale().toLongLong(text.simplified().remove(u' '), &isNumber);
+    if (!isNumber || count < 0 || count > 1'000'000'000'000)
+        return fail(Error::Kind::Invalid,
+                    QObject::tr("“%1” is not a count. Write a whole number, like 5000.").arg(text.left(40)));
+    return count;
+}
+
 QString exactBytesText(int64_t bytes)
 {
     size_t unit = 0;

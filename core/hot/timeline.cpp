@@ -63,6 +63,21 @@ void HotTimeline::add(HotTick tick)
     m_ticks.erase(m_ticks.begin() + MaxTicks / 4, m_ticks.begin() + MaxTicks / 2);
 }
 
+std::vector<CallRate> HotTimeline::series(const KeyRef& key) const
+{
+    std::vector<CallRate> rates;
+    for (const auto& tick : m_ticks) {
+        const auto heat = std::ranges::find(tick->keys, key, &KeyHeat::key);
+        const bool followsGap = !rates.empty() && tick->start > rates.back().time + 0.5;
+        rates.push_back({tick->end, 0, 0, followsGap});
+        if (heat != tick->keys.end()) {
+            rates.back().reads = heat->reads / tick->sampledSeconds;
+            rates.back().writes = heat->writes / tick->sampledSeconds;
+        }
+    }
+    return rates;
+}
+
 HotRanking HotTimeline::rank(double from, double to) const
 {
     const auto first = std::ranges::partition_point(m_ticks, [&](const auto& tick) { return tick->end <= from; });

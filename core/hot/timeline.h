@@ -29,6 +29,13 @@ struct HotTick {
     void keepHottest();
 };
 
+struct CallRate {
+    double time = 0;
+    double reads = 0;
+    double writes = 0;
+    bool followsGap = false;
+};
+
 struct HotRanking {
     double seconds = 0;
     double allCalls = 0; // a second
@@ -48,6 +55,9 @@ public:
 
     // Mean rates over the ticks that overlap the span.
     HotRanking rank(double from = 0, double to = std::numeric_limits<double>::max()) const;
+
+// The key's rates in each tick; zero where it was not among the hottest.
+    std::vector<CallRate> series(const KeyRef& key) const;
 
 private:
     std::vector<std::shared_ptr<const HotTick>> m_ticks;

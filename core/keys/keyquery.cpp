@@ -37,8 +37,13 @@ private:
     std::string m_lower;
 };
 
+struct Passed {
+    Tally tally;
+    int64_t largestBytes = 0;
+};
+
 // Writes the ids in [first, last) that pass to `out`.
-Tally filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, const std::stop_token& stop)
+Passed filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, const std::stop_token& stop)
 {
     const KeyTable& keys = *view.keys;
     const KeyFilter& filter = view.query.filter;
@@ -46,7 +51,7 @@ Tally filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, cons
     const std::vector<PatternId> path
         = filter.pattern ? filter.pattern->trie->path(filter.pattern->id) : std::vector<PatternId>();
     std::string buffer;
-    Tally passed;
+    Passed passed;
     for (KeyId id = first; id < last && !stop.stop_requested(); ++id) {
         const KeyFacts key = keys.facts(id);
         if (key.gone || (filter.family && familyOf(key.type) != *filter.family)
@@ -55,8 +60,9 @@ Tally filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, cons
             || (!filter.text.empty() && !text.matches(keys.name(id)))
             || (filter.pattern && !filter.pattern->trie->follows(keys.name(id), path, buffer)))
             continue;
-        out[passed.keys] = id;
-        passed.add(key);
+        out[passed.tally.keys] = id;
+        passed.tally.add(key);
+        passed.largestBytes = std::max(passed.largestBytes, key.bytes);
     }
     return passed;
 }
@@ -65,15 +71,16 @@ void filterRows(KeyView& view, const std::stop_token& stop)
 {
     std::vector<KeyId>& rows = view.rows;
     rows.resize(view.keys->size());
-    std::vector<std::pair<size_t, Tally>> parts(threadsFor(rows.size()));
+    std::vector<std::pair<size_t, Passed>> parts(threadsFor(rows.size()));
     inParallel(rows.size(), parts.size(), [&](size_t part, size_t first, size_t last) {
         parts[part]
             = {first, filterRange(view, static_cast<KeyId>(first), static_cast<KeyId>(last), rows.data() + first, stop)};
     });
     for (const auto& [first, passed] : parts) {
         if (static_cast<int64_t>(first) > view.shown.keys)
-            std::copy_n(rows.data() + first, passed.keys, rows.data() + view.shown.keys);
-        view.shown += passed;
+            std::copy_n(rows.data() + first, passed.tally.keys, rows.data() + view.shown.keys);
+        view.shown += passed.tally;
+        view.largestBytes = std::max(view.largestBytes, passed.largestBytes);
     }
     rows.resize(static_cast<size_t>(view.shown.keys));
     if (rows.size() < rows.capacity() / 2)

@@ -35,6 +35,7 @@ struct KeyView {
     CallRates calls;
     std::vector<KeyId> rows;
     Tally shown;
+    int64_t largestBytes = 0; // of the rows
 
     std::optional<double> callsOf(KeyId id) const;
 };

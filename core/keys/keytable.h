@@ -12,6 +12,13 @@ namespace kc {
 
 using KeyId = uint32_t;
 
+// A copy of one row, which keeps no snapshot alive.
+struct ListedKey {
+    KeyId id = 0;
+    KeyRef ref;
+    KeyFacts facts;
+};
+
 // Keys in the order they were found, at 28 bytes each beyond the name.
 //
 // They are stored in chunks that snapshots share. The table copies a shared chunk before it changes it, so taking a
@@ -32,7 +39,7 @@ public:
     }
 
     int database(KeyId id) const { return row(id).database; }
-    KeyRef ref(KeyId id) const { return {database(id), std::string(name(id))}; }
+    ListedKey listed(KeyId id) const { return {id, {database(id), std::string(name(id))}, facts(id)}; }
 
     KeyFacts facts(KeyId id) const
     {

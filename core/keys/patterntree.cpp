@@ -46,7 +46,6 @@ std::shared_ptr<const PatternTree> PatternTree::build(const KeySnapshot& keys, c
     }
 
     auto tree = std::make_shared<PatternTree>();
-    tree->m_keys = keys;
     tree->m_trie = trie;
     tree->m_nodes.resize(gathered.size());
     for (PatternId id = 1; id < gathered.size(); ++id) {
@@ -61,7 +60,8 @@ std::shared_ptr<const PatternTree> PatternTree::build(const KeySnapshot& keys, c
             node.own += tally;
         node.total = node.own;
         node.withoutTtl = found.withoutTtl;
-        node.largest = found.largest.items();
+        for (const KeyId key : found.largest.items())
+            node.largest.push_back(keys->listed(key));
     }
     tree->link();
     return tree;
@@ -93,33 +93,22 @@ void PatternTree::link()
     std::ranges::sort(m_nodes[RootPattern].children, heavier);
 }
 
-template <typename Leads>
-PatternId PatternTree::descend(const Leads& leads) const
-{
-    for (PatternId id = RootPattern;;) {
-        const std::vector<PatternId>& children = m_nodes[id].children;
-        const auto child = std::ranges::find_if(children, [&](PatternId next) { return leads(m_trie->path(next)); });
-        if (child == children.end())
-            return id;
-        id = *child;
-    }
-}
-
 PatternId PatternTree::counterpart(const PatternTrie& other, PatternId id) const
 {
     const std::vector<PatternId> wanted = other.path(id);
-    return descend([&](const std::vector<PatternId>& path) {
-        return path.size() <= wanted.size()
-            && std::equal(path.begin(), path.end(), wanted.begin(), [&](PatternId ours, PatternId theirs) {
-                   return m_trie->node(ours).segment == other.node(theirs).segment;
-               });
-    });
-}
-
-PatternId PatternTree::holding(std::string_view name) const
-{
-    std::string buffer;
-    return descend([&](const std::vector<PatternId>& path) { return m_trie->follows(name, path, buffer); });
+    const auto isSameStep
+        = [&](PatternId ours, PatternId theirs) { return m_trie->node(ours).segment == other.node(theirs).segment; };
+    const auto leadsThere = [&](PatternId candidate) {
+        const std::vector<PatternId> path = m_trie->path(candidate);
+        return path.size() <= wanted.size() && std::equal(path.begin(), path.end(), wanted.begin(), isSameStep);
+    };
+    for (PatternId found = RootPattern;;) {
+        const std::vector<PatternId>& children = m_nodes[found].children;
+        const auto child = std::ranges::find_if(children, leadsThere);
+        if (child == children.end())
+            return found;
+        found = *child;
+    }
 }
 
 std::vector<PatternId> PatternTree::heaviestFamilies(size_t count) const

@@ -8,6 +8,15 @@
 
 namespace kc {
 
+// One pattern of a tree, as a test of names that can outlive the tree.
+struct PatternFilter {
+    std::shared_ptr<const PatternTrie> trie;
+    PatternId id = RootPattern;
+    std::string pattern;
+
+    bool operator==(const PatternFilter&) const = default;
+};
+
 // Where the memory went: the totals of a snapshot's keys, by pattern. Feeds the treemap and the prefix tree.
 class PatternTree {
 public:
@@ -21,7 +30,7 @@ public:
         std::array<Tally, TypeFamilyCount> byType{};
         int64_t withoutTtl = 0;
         Tally own;                  // the keys whose names end here
-        std::vector<KeyId> largest; // of those
+        std::vector<ListedKey> largest; // of those
 
         KeyType mainType() const;
     };
@@ -30,35 +39,20 @@ public:
     static std::shared_ptr<const PatternTree> build(const KeySnapshot& keys, const std::stop_token& stop = {});
 
     const Node& node(PatternId id) const { return m_nodes[id]; }
-    const KeyTable& keys() const { return *m_keys; }
     const std::shared_ptr<const PatternTrie>& trie() const { return m_trie; }
+    PatternFilter filter(PatternId id) const { return {m_trie, id, m_nodes[id].pattern}; }
 
     // The deepest pattern of this tree that leads to one of another tree, so that a view keeps its place.
     PatternId counterpart(const PatternTrie& other, PatternId id) const;
-
-    // The deepest pattern that holds this name.
-    PatternId holding(std::string_view name) const;
 
     // The patterns of whole names with the most memory, leaving out those with only one key.
     std::vector<PatternId> heaviestFamilies(size_t count) const;
 
 private:
-    template <typename Leads>
-    PatternId descend(const Leads& leads) const;
     void link();
 
-    KeySnapshot m_keys;
     std::shared_ptr<const PatternTrie> m_trie;
     std::vector<Node> m_nodes;
-};
-
-// A test of names against one pattern. It keeps no keys alive, so it can outlive its tree.
-struct PatternFilter {
-    std::shared_ptr<const PatternTrie> trie;
-    PatternId id = RootPattern;
-    std::string pattern;
-
-    bool operator==(const PatternFilter&) const = default;
 };
 
 } // namespace kc

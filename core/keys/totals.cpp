@@ -38,7 +38,8 @@ Totals Totals::of(const KeyTable& keys, const Thresholds& thresholds)
         totals.unsizedKeys += key.bytes < 0 ? 1 : 0;
         worst.offer({severity, key.bytes, key.length}, id);
     }
-    totals.worst = worst.items();
+    for (const KeyId id : worst.items())
+        totals.worst.push_back(keys.listed(id));
     return totals;
 }
 

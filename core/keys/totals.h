@@ -40,7 +40,7 @@ struct Totals {
     std::array<Tally, TtlBandCount> byTtl{};
     std::array<Tally, 3> bySeverity{};
     int64_t unsizedKeys = 0;
-    std::vector<KeyId> worst; // most severe first, then largest
+    std::vector<ListedKey> worst; // most severe first, then largest
 
     int64_t count(Severity severity) const { return bySeverity[static_cast<size_t>(severity)].keys; }
     int64_t overThreshold() const { return count(Severity::Big) + count(Severity::Severe); }

@@ -15,6 +15,11 @@ bool mentions(Reply reply, std::string_view words)
 
 } // namespace
 
+Error loadingError()
+{
+    return {Error::Kind::Unavailable, QObject::tr("The server is still loading its data. Try again when it has finished.")};
+}
+
 bool isTemporaryError(Reply reply)
 {
     const std::string_view code = reply.errorCode();
@@ -38,7 +43,7 @@ Error explainServerError(Reply error, std::string_view command)
     if (code == "WRONGPASS")
         return {Credentials, QObject::tr("Wrong password or user name. Check both, and that the user is enabled.")};
     if (code == "LOADING")
-        return {Unavailable, QObject::tr("The server is still loading its data. Try again when it has finished.")};
+        return loadingError();
     if (code == "BUSY")
         return {Unavailable, QObject::tr("The server is busy with a script. Wait for it, or end it with SCRIPT KILL.")};
     if (code == "MASTERDOWN")

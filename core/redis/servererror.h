@@ -8,6 +8,8 @@ namespace kc {
 // Puts an error reply into words that name the cause and the next step.
 Error explainServerError(Reply error, std::string_view command);
 
+Error loadingError();
+
 // True for LOADING, BUSY and their like: the same command may work in a moment.
 bool isTemporaryError(Reply reply);
 

@@ -47,9 +47,9 @@ ServerState ServerState::from(const Info& info)
     state.runId = info.text("run_id");
     state.isClusterNode = info.number("cluster_enabled") == 1;
     state.isSentinel = !info.text("sentinel_masters").empty();
+    state.isLoading = info.number("loading") == 1;
     state.uptimeSeconds = info.number("uptime_in_seconds");
     state.clients = info.number("connected_clients");
-    state.callsPerSecond = info.number("instantaneous_ops_per_sec");
     state.evictedKeys = info.number("evicted_keys");
 
     const auto bytes = [&](std::string_view name) { return info.number(name).value_or(0); };

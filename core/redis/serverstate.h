@@ -7,6 +7,8 @@ namespace kc {
 struct DatabaseSize {
     int64_t keys = 0;
     std::optional<int64_t> expiring;
+
+    bool operator==(const DatabaseSize&) const = default;
 };
 
 // What INFO says about a server at one moment. Everything is optional, because INFO may be denied.
@@ -18,9 +20,9 @@ struct ServerState {
     bool isValkey = false;
     bool isClusterNode = false;
     bool isSentinel = false;
+    bool isLoading = false;
     std::optional<int64_t> uptimeSeconds;
     std::optional<int64_t> clients;
-    std::optional<int64_t> callsPerSecond;
     std::optional<int64_t> evictedKeys;
 
     std::optional<int64_t> usedMemory;
@@ -38,6 +40,8 @@ struct ServerState {
 
     // As from(), but finds the databases by asking each of them where INFO is denied.
     static Result<ServerState> read(Connection& connection);
+
+    bool operator==(const ServerState&) const = default;
 
     int64_t keyCount() const;
     std::optional<int64_t> freeMemory() const;

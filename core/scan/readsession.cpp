@@ -1,5 +1,7 @@
 #include "core/scan/readsession.h"
 
+#include "core/redis/servererror.h"
+
 #include <QObject>
 
 namespace kc {
@@ -19,6 +21,8 @@ Result<std::unique_ptr<ReadSession>> ReadSession::open(const Endpoint& endpoint,
     KC_TRY(connection.open());
     KC_LET(features, Features::prepareForReading(connection));
     KC_LET(server, ServerState::read(connection));
+    if (server.isLoading) // some servers answer PING all the same
+        return fail(loadingError());
     if (server.isSentinel)
         return fail(Error::Kind::Other,
                     QObject::tr("%1 is a Sentinel, which holds no keys. Connect to the server that it watches.")
@@ -42,6 +46,12 @@ Status ReadSession::refreshServerState()
         m_server = server;
         return {};
     });
+}
+
+Result<ServerState> describeServer(const Endpoint& endpoint, JobControl& control)
+{
+    KC_LET(session, ReadSession::open(endpoint, Pace::Auto, control));
+    return session->server();
 }
 
 } // namespace kc

@@ -30,4 +30,7 @@ private:
     std::unique_ptr<Pipeline> m_pipeline;
 };
 
+// Connects, logs in and reads INFO, and nothing more.
+Result<ServerState> describeServer(const Endpoint& endpoint, JobControl& control);
+
 } // namespace kc

@@ -1,0 +1,31 @@
+#include "core/base/platform.h"
+#include "ui/shell/mainwindow.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+
+int main(int argc, char** argv)
+{
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("keycleave");
+    QApplication::setApplicationDisplayName("Keycleave");
+    QApplication::setApplicationVersion(KEYCLEAVE_VERSION);
+    kc::platform::ignoreWriteSignals();
+
+    QCommandLineParser parser;
+    parser.setApplicationDescription(QObject::tr("Finds big keys and hot keys in Redis and Valkey."));
+    parser.addHelpOption();
+    parser.addVersionOption();
+    const QCommandLineOption demo("demo", QObject::tr("Open the demo: a private server with a shop's data and traffic."));
+    parser.addOption(demo);
+    parser.addPositionalArgument("url", QObject::tr("A server to connect to."), "[URL]");
+    parser.process(application);
+
+    kc::ui::MainWindow window;
+    window.show();
+    if (parser.isSet(demo))
+        window.openDemo();
+    for (const QString& url : parser.positionalArguments())
+        window.openUrl(url);
+    return QApplication::exec();
+}

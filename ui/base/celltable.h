@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/base/cell.h"
+
+#include <QTableView>
+
+namespace kc::ui {
+
+using CellRows = std::vector<std::vector<Cell>>;
+
+class CellModel : public QAbstractTableModel {
+public:
+    CellModel(std::vector<Column> columns, QObject* parent);
+
+    // Changes rows in place, so that the view keeps its scroll position.
+    void setRows(CellRows rows);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    std::vector<Column> m_columns;
+    CellRows m_rows;
+};
+
+// A read-only table of up to a few hundred rows, at most one of them marked.
+class CellTable : public QTableView {
+    Q_OBJECT
+public:
+    CellTable(const char* objectName, const std::vector<Column>& columns);
+
+    void setRows(CellRows rows, int markedRow = -1);
+    void setEmptyText(const QString& text);
+    int rowsThatFit() const;
+
+signals:
+    void rowPicked(int row); // by the user
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    CellModel* m_model;
+    QString m_emptyText;
+};
+
+} // namespace kc::ui

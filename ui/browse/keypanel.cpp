@@ -1,0 +1,113 @@
+#include "ui/browse/keypanel.h"
+
+#include "core/base/units.h"
+#include "core/keys/keylabels.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+namespace kc::ui {
+
+KeyPanel::KeyPanel(Instance& instance)
+    : m_instance(instance)
+    , m_contents(new ContentsView(instance))
+{
+    m_name->setObjectName("keyName");
+    m_name->setAccessibleName(tr("Name of the selected key"));
+    m_name->setReadOnly(true);
+    m_name->setWordWrapMode(QTextOption::WrapAnywhere);
+    m_name->document()->setDocumentMargin(0);
+    QFont bold = font();
+    bold.setBold(true);
+    m_name->setFont(bold);
+    m_name->setFixedHeight(2 * m_name->fontMetrics().lineSpacing() + 4);
+    m_remark->setObjectName("keyRemark");
+    m_error->setObjectName("keyError");
+    m_refine->setToolTip(plainToolTip(tr("Walks the whole key in paced batches, and works out its size from every element.")));
+    m_read->setToolTip(plainToolTip(tr("Reads a small slice at a time. Nothing is written.")));
+
+    const std::array names{tr("Database"), tr("Type"), tr("Size"), tr("Length"), tr("TTL"), tr("Severity")};
+    const std::array objectNames{"keyDatabase", "keyType", "keySize", "keyLength", "keyTtl", "keySeverity"};
+    m_facts->setVerticalSpacing(3);
+    m_facts->setHorizontalSpacing(14);
+    for (size_t i = 0; i < names.size(); ++i) {
+        m_values[i] = new ElidedLabel;
+        m_values[i]->setObjectName(objectNames[i]);
+        m_facts->addRow(makeLabel(names[i], "muted"), m_values[i]);
+    }
+
+    QPushButton* copy = makeButton(tr("Copy name"), "copyName", "link");
+    QPushButton* close = makeButton(tr("Close"), "closeKey", "link");
+    QVBoxLayout* contents = column();
+    contents->addLayout(row({makeLabel(tr("Selected key"), "muted"), nullptr, copy, close}));
+    contents->addWidget(m_name);
+    contents->addLayout(m_facts);
+    contents->addLayout(row({m_read, m_measure, m_refine, m_cancel, nullptr}));
+    contents->addWidget(m_remark);
+    contents->addWidget(m_error);
+    contents->addWidget(m_contents, 1000);
+    contents->addStretch(1);
+    setLayout(column({makeCard(contents)}));
+    setMinimumWidth(fontMetrics().horizontalAdvance(u'0') * 41);
+
+    Selection& selection = instance.selection();
+    connect(close, &QPushButton::clicked, &selection, &Selection::clear);
+    connect(copy, &QPushButton::clicked, this, [this, &selection] {
+        if (const auto& state = selection.state())
+            QGuiApplication::clipboard()->setText(printable(state->key.name, m_instance.charset()));
+    });
+    connect(m_measure, &QPushButton::clicked, &selection, &Selection::measureAgain);
+    connect(m_refine, &QPushButton::clicked, &selection, &Selection::refine);
+    connect(m_read, &QPushButton::clicked, &selection, &Selection::readFirstPage);
+    connect(m_cancel, &QPushButton::clicked, &selection, &Selection::cancel);
+    connect(&selection, &Selection::stateChanged, this, &KeyPanel::showState);
+    connect(&instance, &Instance::appearanceChanged, this, &KeyPanel::showState);
+    hide();
+}
+
+void KeyPanel::showState()
+{
+    const auto& state = m_instance.selection().state();
+    setVisible(state.has_value());
+    if (!state)
+        return;
+    m_name->setPlainText(m_instance.label(state->key.name));
+    showFacts(*state);
+
+    const KeyFacts key = state->facts.value_or(KeyFacts());
+    const bool isIdle = state->activity.isEmpty();
+    m_measure->setEnabled(isIdle);
+    m_read->setEnabled(isIdle && !key.gone && key.type != KeyType::Unknown && key.type < KeyType::Other);
+    m_refine->setVisible(isIdle && !key.gone && isCollection(key.type) && key.accuracy != Accuracy::Exact);
+    m_cancel->setVisible(!isIdle);
+    m_contents->setVisible(state->page.has_value());
+
+    QString remark = state->activity;
+    if (isIdle && key.gone)
+        remark = tr("Database %1 has no such key.").arg(state->key.database);
+    else if (isIdle && state->facts && key.accuracy != Accuracy::Exact && !state->page)
+        remark = explainAccuracy(key.accuracy);
+    m_remark->setText(remark);
+    m_remark->setVisible(!remark.isEmpty() && !state->page);
+    m_error->setText(state->error);
+    m_error->setVisible(!state->error.isEmpty());
+}
+
+void KeyPanel::showFacts(const Selection::State& state)
+{
+    const KeyFacts key = state.facts && !state.facts->gone ? *state.facts : KeyFacts();
+    const Severity severity = m_instance.thresholds().severity(key);
+    const auto both = [](const QString& first, const QString& second) {
+        return first.isEmpty() ? QString() : first + QStringLiteral(" · ") + second;
+    };
+    const std::array texts{QString::number(state.key.database),
+                           typeLabel(key.type),
+                           both(sizeLabel(key), accuracyLabel(key.accuracy)),
+                           lengthWithUnit(key),
+                           ttlLabel(key.ttlMs),
+                           both(severityLabel(severity), m_instance.thresholds().reason(key))};
+    for (size_t i = 0; i < texts.size(); ++i)
+        m_values[i]->setFullText(texts[i].isEmpty() ? QStringLiteral("–") : texts[i]);
+}
+
+} // namespace kc::ui

@@ -1,0 +1,66 @@
+#include "ui/ledger/ledgerpage.h"
+
+#include "core/base/units.h"
+#include "core/report/exports.h"
+
+namespace kc::ui {
+
+LedgerPage::LedgerPage(Instance& instance)
+    : m_instance(instance)
+    , m_table(new KeyTableView(instance))
+{
+    auto* filters = new FilterBar(instance);
+    QPushButton* thresholds = makeButton(tr("Thresholds…"), "thresholds");
+    m_count->setObjectName("ledgerCount");
+    QHBoxLayout* footer = row({m_count, thresholds, m_csv, m_json});
+    footer->setStretch(0, 1);
+    QVBoxLayout* contents = column({filters, m_table});
+    contents->setStretch(1, 1);
+    contents->addLayout(footer);
+    setLayout(column({makeCard(contents)}));
+    setFocusProxy(filters);
+
+    connect(thresholds, &QPushButton::clicked, this, &LedgerPage::thresholdsWanted);
+    connect(m_csv, &QPushButton::clicked, this, [this] { exportAs(ExportFormat::Csv); });
+    connect(m_json, &QPushButton::clicked, this, [this] { exportAs(ExportFormat::Json); });
+    connect(&instance.views(), &LedgerViews::keysChanged, this, &LedgerPage::showCount);
+    connect(&instance.views(), &LedgerViews::queryChanged, this, &LedgerPage::showCount);
+    showCount();
+}
+
+void LedgerPage::showCount()
+{
+    const auto& view = m_instance.views().keys();
+    m_csv->setEnabled(view != nullptr);
+    m_json->setEnabled(view != nullptr);
+    if (!view) {
+        m_count->setFullText({});
+        m_table->setEmptyText(tr("Press Scan to list every key."));
+        return;
+    }
+    const bool isFiltered = view->query.filter != KeyFilter();
+    m_table->setEmptyText(isFiltered ? tr("No key passes these filters.") : tr("The scan found no keys."));
+    if (view->query != m_instance.views().query())
+        m_count->setFullText(tr("Sorting and filtering…"));
+    else
+        m_count->setFullText((isFiltered ? tr("Filtered: %1, %2") : tr("%1, %2")).arg(formatKeyCount(view->shown.keys), formatBytes(view->shown.bytes)));
+}
+
+void LedgerPage::exportAs(ExportFormat format)
+{
+    const QString fileName = m_instance.suggestedFileName("keys", format == ExportFormat::Csv ? "csv" : "json");
+    askSavePath(this, tr("Export the keys shown"), fileName, [this, format](const QString& path) {
+        const auto ledger = m_instance.scan().ledger();
+        const auto shown = m_instance.views().keys();
+        if (!shown)
+            return;
+        // The view on screen may lag behind the ledger, and a file marked complete must not.
+        const ScanProgress scan = m_instance.scan().shown();
+        const auto write = [=, query = m_instance.views().query(), calls = shown->calls](ExportFile& file, const JobControl& control) {
+            return exportLedger(file, format, *runQuery(ledger->snapshot(), query, calls), scan, control);
+        };
+        m_instance.save(path, scan.isComplete() ? tr("the keys shown") : tr("the keys shown, from a partial scan,"), write);
+    });
+}
+
+} // namespace kc::ui

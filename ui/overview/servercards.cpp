@@ -1,0 +1,98 @@
+#include "ui/overview/servercards.h"
+
+#include "core/base/units.h"
+#include "ui/base/theme.h"
+
+namespace kc::ui {
+namespace {
+
+QString joined(QStringList parts)
+{
+    parts.removeAll(QString());
+    return parts.join(QStringLiteral(" · "));
+}
+
+} // namespace
+
+ServerCards::ServerCards(Instance& instance)
+    : m_instance(instance)
+{
+    QVBoxLayout* server = column({m_product, nullptr, m_facts[0], m_facts[1], m_facts[2]});
+    server->setSpacing(3);
+    QHBoxLayout* headline = row({m_used, m_limit});
+    headline->setStretch(1, 1);
+    QVBoxLayout* memory = column({m_bar});
+    memory->insertLayout(0, headline);
+
+    QHBoxLayout* layout = row({makeCard(server), makeCard(memory)});
+    layout->setSpacing(Gap);
+    layout->setStretch(0, 1);
+    layout->setStretch(1, 2);
+    setLayout(layout);
+
+    connect(&instance, &Instance::serverChanged, this, &ServerCards::showServer);
+    connect(&instance, &Instance::appearanceChanged, this, &ServerCards::showMemory);
+    connect(&instance.views(), &LedgerViews::totalsChanged, this, &ServerCards::showMemory);
+    showServer();
+}
+
+void ServerCards::showServer()
+{
+    const ServerState& server = m_instance.server();
+    const auto counted = [](const QString& form, std::optional<int64_t> count) {
+        return count ? form.arg(formatCount(*count)) : QString();
+    };
+    const QString role = server.role == "master" ? tr("primary") : tr("replica");
+    m_product->setText(server.product.isEmpty() ? tr("Server without INFO") : server.product);
+    m_facts[0]->setFullText(m_instance.endpoint().address());
+    m_facts[1]->setFullText(joined({formatKeyCount(server.keyCount()), server.role.isEmpty() ? QString() : role,
+                                    server.uptimeSeconds ? tr("up %1").arg(formatDuration(std::chrono::seconds(*server.uptimeSeconds))) : QString()}));
+    m_facts[2]->setFullText(joined({counted(tr("Clients: %1"), server.clients), counted(tr("evicted keys: %1"), server.evictedKeys)}));
+    showMemory();
+}
+
+void ServerCards::showMemory()
+{
+    const ServerState& server = m_instance.server();
+    if (!server.usedMemory) {
+        m_used->setText(tr("Memory unknown"));
+        m_limit->setFullText(tr("The server does not allow INFO."));
+        return;
+    }
+    const int64_t used = *server.usedMemory;
+    m_used->setText(server.memoryLimit ? tr("%1 of %2").arg(formatBytes(used), formatBytes(*server.memoryLimit)) : formatBytes(used));
+    const QString limit = server.memoryLimit
+        ? tr("%1 of the limit").arg(formatShare(static_cast<double>(used) / static_cast<double>(*server.memoryLimit)))
+        : tr("no limit is set");
+    m_limit->setFullText(joined({limit, server.memoryLimit ? server.evictionPolicy : QString(),
+                                 server.residentMemory ? tr("%1 resident").arg(formatBytes(*server.residentMemory)) : QString()}));
+    m_bar->setParts(memoryParts(used));
+}
+
+std::vector<MemoryBar::Part> ServerCards::memoryParts(int64_t used) const
+{
+    const ServerState& server = m_instance.server();
+    const auto& totals = m_instance.views().totals();
+    const ScanProgress& scan = m_instance.scan().shown();
+    const bool sawEveryKey = totals && scan.wholeServer && scan.coverage == 1 && totals->unsizedKeys == 0;
+
+    const int64_t buffers = server.clientMemory + server.replicationMemory;
+    const int64_t baseline = server.startupMemory + server.scriptMemory;
+    const int64_t keys = totals ? totals->all.bytes : 0;
+    const int64_t rest = used - buffers - baseline - keys;
+    return {
+        {tr("Keys"), keys, colors::accent(),
+         rest < 0 ? tr("The server's figures for single keys add up to more than it uses: some versions overstate them.")
+                  : tr("The sum of the scanned keys' sizes.")},
+        {sawEveryKey ? tr("Not explained by keys") : tr("Not scanned"), rest,
+         sawEveryKey ? colors::ofSeries(1) : colors::ofType(KeyType::Unknown),
+         sawEveryKey ? tr("The tables of keys and expiry times, values still being freed, and the error of sampled sizes.")
+                     : tr("Keys that no scan has sized, and the server's tables.")},
+        {tr("Buffers"), buffers, colors::ofSeries(3),
+         tr("Clients: %1\nReplication and append-only file: %2").arg(formatBytes(server.clientMemory), formatBytes(server.replicationMemory))},
+        {tr("Server itself"), baseline, colors::ofSeries(2), tr("What an empty server uses, and its scripts.")},
+        {tr("Free"), server.memoryLimit.value_or(0) - used, colors::border(), tr("What is left under maxmemory.")},
+    };
+}
+
+} // namespace kc::ui

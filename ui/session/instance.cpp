@@ -1,0 +1,95 @@
+#include "ui/session/instance.h"
+
+#include "core/keys/keylabels.h"
+#include "ui/base/deliver.h"
+
+#include <QDateTime>
+
+namespace kc::ui {
+
+Instance::Instance(Endpoint endpoint, ServerState server, QString title, const Thresholds& thresholds)
+    : m_endpoint(std::move(endpoint))
+    , m_server(std::move(server))
+    , m_title(std::move(title))
+    , m_selection(m_endpoint)
+{
+    setThresholds(thresholds);
+    connect(&m_scan, &ScanController::ledgerReplaced, this, [this] {
+        m_selection.setLedger(m_scan.ledger());
+        m_views.setLedger(m_scan.ledger());
+    });
+    connect(&m_scan, &ScanController::phaseChanged, &m_views, &LedgerViews::catchUpNow);
+    connect(&m_scan, &ScanController::progressed, this, [this] {
+        m_views.catchUpSoon();
+        if (const auto& fresh = m_scan.latest().server; fresh && *fresh != m_server) {
+            m_server = *fresh;
+            emit serverChanged();
+        }
+    });
+    connect(&m_selection, &Selection::ledgerChanged, &m_views, &LedgerViews::catchUpNow);
+    connect(&m_selection, &Selection::keyChanged, this, [this] {
+        const auto& state = m_selection.state();
+        m_watch.setSelectedKey(state ? std::optional(state->key) : std::nullopt);
+    });
+    connect(&m_watch, &WatchController::viewChanged, this, [this] {
+        if (m_watch.view())
+            m_views.setHotKeys(m_watch.view()->ranking.keys);
+    });
+}
+
+void Instance::setThresholds(const Thresholds& thresholds)
+{
+    KeyQuery query = m_views.query();
+    query.thresholds = thresholds;
+    m_views.setQuery(query);
+    m_selection.setThresholds(thresholds);
+    emit appearanceChanged();
+}
+
+void Instance::setFilter(const KeyFilter& filter)
+{
+    KeyQuery query = m_views.query();
+    query.filter = filter;
+    m_views.setQuery(query);
+}
+
+void Instance::filterByPattern(std::optional<PatternFilter> pattern)
+{
+    KeyFilter filter = m_views.query().filter;
+    filter.pattern = std::move(pattern);
+    setFilter(filter);
+}
+
+void Instance::setCharset(Charset charset)
+{
+    m_charset = charset;
+    emit appearanceChanged();
+}
+
+QString Instance::label(std::string_view name) const
+{
+    return nameLabel(name, m_charset);
+}
+
+void Instance::save(const QString& path, const QString& what, std::function<Status(ExportFile&, const JobControl&)> write)
+{
+    std::erase_if(m_saves, [](const auto& job) { return job->isDone(); });
+    emit notice(tr("Saving %1…").arg(what));
+    m_saves.push_back(std::make_unique<Job>([this, path, what, write = std::move(write)](JobControl& control) {
+        Result<ExportFile> file = ExportFile::open(path);
+        const Status status = file ? write(*file, control) : fail(file.error());
+        deliver(this, [this, path, what, status] {
+            if (status)
+                emit notice(tr("Saved %1 to %2.").arg(what, path));
+            else
+                emit problem(status.error().message);
+        });
+    }));
+}
+
+QString Instance::suggestedFileName(const QString& kind, const QString& suffix) const
+{
+    return QStringLiteral("%1-%2.%3").arg(kind, QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmm"), suffix);
+}
+
+} // namespace kc::ui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/hot/timeline.h"
+#include "core/keys/keyquery.h"
+#include "core/keys/ledger.h"
+#include "ui/base/refresher.h"
+
+namespace kc::ui {
+
+// Derives what the pages show from a ledger that may still be filling. Each value is null until it is first ready.
+class LedgerViews : public QObject {
+    Q_OBJECT
+public:
+    void setLedger(std::shared_ptr<Ledger> ledger);
+    void setHotKeys(std::vector<KeyHeat> keys);
+    void setQuery(const KeyQuery& query);
+    const KeyQuery& query() const { return m_query; }
+
+    void catchUpSoon();
+    void catchUpNow();
+    bool isCurrent() const;
+
+    const std::shared_ptr<const Totals>& totals() const { return m_totals.value(); }
+    const std::shared_ptr<const PatternTree>& tree() const { return m_tree.value(); }
+    const std::shared_ptr<const KeyView>& keys() const { return m_keys.value(); }
+
+signals:
+    void queryChanged();
+    void totalsChanged();
+    void treeChanged();
+    void keysChanged();
+
+private:
+    Refresher<Totals>::Compute prepareTotals() const;
+    Refresher<PatternTree>::Compute prepareTree() const;
+    Refresher<KeyView>::Compute prepareKeys() const;
+
+    std::shared_ptr<Ledger> m_ledger;
+    uint64_t m_revision = 0;
+    KeyQuery m_query;
+    std::vector<KeyHeat> m_hotKeys;
+    Refresher<Totals> m_totals{[this] { return prepareTotals(); }, [this] { emit totalsChanged(); }};
+    Refresher<PatternTree> m_tree{[this] { return prepareTree(); }, [this] { emit treeChanged(); }};
+    Refresher<KeyView> m_keys{[this] { return prepareKeys(); }, [this] { emit keysChanged(); }};
+};
+
+} // namespace kc::ui

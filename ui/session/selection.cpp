@@ -1,0 +1,207 @@
+#include "ui/session/selection.h"
+
+#include "core/base/units.h"
+#include "ui/base/deliver.h"
+
+namespace kc::ui {
+namespace {
+
+Status readPage(KeyBrowser& browser, Selection::State& state)
+{
+    KC_LET(page, browser.nextPage());
+    state.page = std::move(page);
+    ++state.pageNumber;
+    return {};
+}
+
+// Measuring again must not trade a walked size for a sampled one while the key's length is the same.
+KeyFacts keepingBestSize(KeyFacts fresh, const std::optional<KeyFacts>& old)
+{
+    if (old && old->accuracy > fresh.accuracy && old->type == fresh.type && old->length == fresh.length
+        && old->accuracy == Accuracy::Modelled) {
+        fresh.bytes = old->bytes;
+        fresh.accuracy = old->accuracy;
+    }
+    return fresh;
+}
+
+} // namespace
+
+Selection::Selection(Endpoint endpoint)
+    : m_endpoint(std::move(endpoint))
+{
+}
+
+Selection::~Selection()
+{
+    stopWorker();
+}
+
+bool Selection::is(int database, std::string_view name) const
+{
+    return m_state && m_state->key.database == database && m_state->key.name == name;
+}
+
+void Selection::replace(std::optional<State> state)
+{
+    cancel();
+    m_state = std::move(state);
+    emit keyChanged();
+    emit stateChanged();
+}
+
+void Selection::pick(const ListedKey& key)
+{
+    if (is(key.ref))
+        return;
+    replace(State{key.ref, key.facts});
+    if (key.facts.type == KeyType::Unknown)
+        measureAgain();
+}
+
+void Selection::pick(const KeyRef& key)
+{
+    if (!is(key))
+        lookUp({key});
+}
+
+void Selection::lookUp(std::vector<KeyRef> candidates)
+{
+    replace(State{candidates.front()});
+    submit(tr("Measuring…"), [candidates = std::move(candidates), limits = m_thresholds](KeyBrowser& browser, State& state) -> Status {
+        for (const KeyRef& key : candidates) {
+            KC_LET(facts, browser.measure(key, limits));
+            state.facts = facts;
+            if (!facts.gone) {
+                state.key = key;
+                break;
+            }
+        }
+        return {};
+    });
+}
+
+void Selection::clear()
+{
+    replace(std::nullopt);
+}
+
+void Selection::measureAgain()
+{
+    submit(tr("Measuring…"), [limits = m_thresholds](KeyBrowser& browser, State& state) {
+        state.page.reset();
+        return browser.measure(state.key, limits).map([&](const KeyFacts& facts) { state.facts = facts; });
+    });
+}
+
+void Selection::refine()
+{
+    submit(tr("Walking the key…"), [this, ticket = m_ticket + 1](KeyBrowser& browser, State& state) {
+        TimePoint lastReport;
+        const auto report = [&](double fraction) {
+            if (since(lastReport) < 100ms)
+                return;
+            lastReport = now();
+            deliver(this, [this, ticket, fraction] {
+                if (ticket != m_ticket || !m_state)
+                    return;
+                m_state->activity = tr("Walking the key: %1").arg(formatShare(fraction));
+                emit stateChanged();
+            });
+        };
+        return browser.refine(state.key, report).map([&](const KeyFacts& facts) { state.facts = facts; });
+    });
+}
+
+void Selection::readFirstPage()
+{
+    submit(tr("Reading…"), [](KeyBrowser& browser, State& state) -> Status {
+        state.page.reset();
+        state.pageNumber = 0;
+        KC_LET(facts, browser.open(state.key));
+        state.facts = keepingBestSize(facts, state.facts);
+        return facts.gone ? Status() : readPage(browser, state);
+    });
+}
+
+void Selection::readNextPage()
+{
+    submit(tr("Reading…"), readPage);
+}
+
+void Selection::cancel()
+{
+    if (!m_state || m_state->activity.isEmpty())
+        return;
+    ++m_ticket;
+    stopWorker();
+    m_state->activity.clear();
+    m_state->page.reset(); // its cursor went with the worker
+    emit stateChanged();
+}
+
+void Selection::stopWorker()
+{
+    if (!m_job)
+        return;
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_job->control().stop();
+        m_next = nullptr;
+    }
+    m_submitted.notify_all();
+    m_job.reset();
+}
+
+void Selection::submit(const QString& activity, Task task)
+{
+    if (!m_state || !m_state->activity.isEmpty())
+        return;
+    m_state->error.clear();
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_next = [this, ticket = ++m_ticket, state = *m_state, ledger = m_ledger, task = std::move(task)](KeyBrowser& browser) mutable {
+            if (const Status status = task(browser, state); !status) {
+                state.error = status.error().message;
+            } else if (ledger && state.facts) {
+                Ledger::Access access = ledger->access();
+                if (const auto id = access.find(state.key.database, state.key.name))
+                    access.setFacts(*id, *state.facts);
+            }
+            deliver(this, [this, ticket, state] { finish(ticket, state); });
+        };
+    }
+    if (!m_job)
+        m_job = std::make_unique<Job>([this](JobControl& control) { serve(control); });
+    m_submitted.notify_all();
+    m_state->activity = activity;
+    emit stateChanged();
+}
+
+void Selection::serve(JobControl& control)
+{
+    KeyBrowser browser(m_endpoint, control);
+    for (;;) {
+        std::unique_lock lock(m_mutex);
+        m_submitted.wait(lock, [&] { return m_next || control.isStopped(); });
+        if (control.isStopped())
+            return;
+        const auto task = std::exchange(m_next, nullptr);
+        lock.unlock();
+        task(browser);
+    }
+}
+
+void Selection::finish(uint64_t ticket, State state)
+{
+    if (ticket != m_ticket)
+        return;
+    const bool isSameKey = is(state.key);
+    m_state = std::move(state);
+    if (!isSameKey)
+        emit keyChanged();
+    emit stateChanged();
+    emit ledgerChanged();
+}
+
+} // namespace kc::ui

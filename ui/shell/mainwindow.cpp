@@ -1,0 +1,155 @@
+#include "ui/shell/mainwindow.h"
+
+#include "ui/base/theme.h"
+#include "ui/ledger/thresholdsdialog.h"
+#include "ui/shell/instancepage.h"
+#include "ui/shell/startpage.h"
+
+#include <QActionGroup>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace kc::ui {
+
+MainWindow::MainWindow()
+{
+    applyTheme(m_preferences.theme);
+    // A sort that the user waits for must not queue behind a treemap that nobody does.
+    QThreadPool::globalInstance()->setMaxThreadCount(std::max(8, QThread::idealThreadCount()));
+
+    m_tabs = new QTabWidget;
+    m_tabs->setObjectName("instances");
+    m_tabs->setDocumentMode(true);
+    m_tabs->setTabsClosable(true);
+    m_tabs->setMovable(true);
+    m_tabs->setElideMode(Qt::ElideMiddle);
+    QPushButton* add = makeButton(tr("+ New connection"), "newConnection", "link");
+    m_tabs->setCornerWidget(add);
+    setCentralWidget(m_tabs);
+    addMenus();
+    resize(1280, 760);
+
+    connect(add, &QPushButton::clicked, this, &MainWindow::addStartPage);
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this, &MainWindow::closeTab);
+    connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::showCurrentTab);
+    addStartPage();
+}
+
+void MainWindow::addMenus()
+{
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    file->addAction(tr("&New connection"), QKeySequence("Ctrl+T"), this, &MainWindow::addStartPage);
+    file->addAction(tr("Try the &demo"), this, &MainWindow::openDemo);
+    file->addSeparator();
+    file->addAction(tr("&Close tab"), QKeySequence("Ctrl+W"), this, [this] { closeTab(m_tabs->currentIndex()); });
+    file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addAction(tr("&Thresholds…"), this, &MainWindow::editThresholds);
+    m_gb18030 = view->addAction(tr("Show this server's names as &GB18030"), this, [this](bool checked) {
+        if (Instance* instance = currentInstance())
+            instance->setCharset(checked ? Charset::Gb18030 : Charset::Utf8);
+    });
+    m_gb18030->setObjectName("gb18030");
+    m_gb18030->setCheckable(true);
+    view->addSeparator();
+    auto* themes = new QActionGroup(this);
+    for (const auto& [theme, name] : {std::pair(Theme::System, tr("&System theme")), {Theme::Light, tr("&Light theme")}, {Theme::Dark, tr("&Dark theme")}}) {
+        QAction* action = view->addAction(name, this, [this, chosen = theme] {
+            m_preferences.theme = chosen;
+            applyTheme(chosen);
+            applyPreferences();
+        });
+        action->setCheckable(true);
+        action->setChecked(theme == m_preferences.theme);
+        themes->addAction(action);
+    }
+
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Keycleave"), this, [this] {
+        QMessageBox::about(this, tr("About Keycleave"),
+                           tr("Keycleave %1 finds big keys and hot keys in Redis and Valkey.\n\nFree software under the GNU "
+                              "General Public License, version 3 or later.")
+                               .arg(KEYCLEAVE_VERSION));
+    });
+}
+
+StartPage* MainWindow::addStartPage()
+{
+    auto* start = new StartPage;
+    connect(start, &StartPage::connected, this, [this, start](const Endpoint& endpoint, const ServerState& server) {
+        std::unique_ptr<Demo> demo = start->takeDemo();
+        const QString title = demo ? tr("Demo shop") : endpoint.address();
+        auto* page = new InstancePage(std::make_unique<Instance>(endpoint, server, title, m_preferences.thresholds), std::move(demo));
+        connect(page, &InstancePage::thresholdsWanted, this, &MainWindow::editThresholds);
+        const int index = m_tabs->indexOf(start);
+        m_tabs->insertTab(index, page, withoutMnemonics(title));
+        if (m_tabs->currentWidget() == start)
+            m_tabs->setCurrentIndex(index);
+        m_tabs->removeTab(index + 1);
+        start->deleteLater();
+    });
+    m_tabs->setCurrentIndex(m_tabs->addTab(start, tr("New connection")));
+    return start;
+}
+
+StartPage* MainWindow::idleStartPage()
+{
+    auto* start = qobject_cast<StartPage*>(m_tabs->currentWidget());
+    return start && !start->isBusy() ? start : addStartPage();
+}
+
+void MainWindow::openDemo()
+{
+    idleStartPage()->startDemo();
+}
+
+void MainWindow::openUrl(const QString& url)
+{
+    idleStartPage()->connectTo(url);
+}
+
+Instance* MainWindow::currentInstance() const
+{
+    auto* page = qobject_cast<InstancePage*>(m_tabs->currentWidget());
+    return page ? &page->instance() : nullptr;
+}
+
+void MainWindow::closeTab(int index)
+{
+    const std::unique_ptr<QWidget> page(m_tabs->widget(index));
+    m_tabs->removeTab(index);
+    if (m_tabs->count() == 0)
+        addStartPage();
+}
+
+void MainWindow::showCurrentTab()
+{
+    const Instance* instance = currentInstance();
+    setWindowTitle(instance ? instance->title() : QString());
+    m_gb18030->setEnabled(instance != nullptr);
+    m_gb18030->setChecked(instance && instance->charset() == Charset::Gb18030);
+    if (QWidget* page = m_tabs->currentWidget())
+        page->setFocus();
+}
+
+void MainWindow::editThresholds()
+{
+    auto* dialog = new ThresholdsDialog(m_preferences.thresholds, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        m_preferences.thresholds = dialog->thresholds();
+        applyPreferences();
+    });
+    dialog->open();
+}
+
+void MainWindow::applyPreferences()
+{
+    for (InstancePage* page : findChildren<InstancePage*>())
+        page->instance().setThresholds(m_preferences.thresholds); // redraws it too
+    const Status saved = m_preferences.save();
+    if (Instance* instance = currentInstance(); instance && !saved)
+        emit instance->problem(saved.error().message);
+}
+
+} // namespace kc::ui
