@@ -9,7 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Core Network PrintSupport Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Core Network PrintSupport Test Widgets)
 find_package(QCustomPlotQt6 REQUIRED)
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -34,4 +34,5 @@ add_subdirectory(app)
 
 if(BUILD_TESTING)
     enable_testing()
+    add_subdirectory(tests)
 endif()

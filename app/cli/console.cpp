@@ -67,7 +67,9 @@ Result<Endpoint> resolveSource(const std::string& source)
 
 Result<std::vector<ExportTarget>> openTargets(const ExportPaths& paths)
 {
-    const auto absolute = [](const std::string& path) { return QFileInfo(QString::fromStdString(path)).absoluteFilePath(); };
+    const auto absolute = [](const std::string& path) {
+        return QFileInfo(QString::fromStdString(path)).absoluteFilePath();
+    };
     if (paths.csv && paths.json && absolute(*paths.csv) == absolute(*paths.json))
         return fail(Error::Kind::Invalid, QObject::tr("--csv and --json name the same file. Give each its own."));
     std::vector<ExportTarget> targets;

@@ -29,7 +29,8 @@ Status writeResults(const HotArguments& arguments, const HotRanking& ranking, st
         return {};
 
     std::vector<QStringList> rows{{QObject::tr("CALLS/S"), QObject::tr("READS/S"), QObject::tr("WRITES/S"),
-                                   QObject::tr("SHARE"), QObject::tr("SEVERITY"), QObject::tr("DB"), QObject::tr("KEY")}};
+                                   QObject::tr("SHARE"), QObject::tr("SEVERITY"), QObject::tr("DB"),
+                                   QObject::tr("KEY")}};
     for (const KeyHeat& heat : std::span(ranking.keys).first(std::min(arguments.top, ranking.keys.size()))) {
         rows.push_back({formatRate(heat.calls()), formatRate(heat.reads), formatRate(heat.writes),
                         formatShare(ranking.shareOf(heat)),
@@ -53,8 +54,9 @@ Exit runHot(const HotArguments& arguments)
     WatchProgress progress = runToEnd(*endpoint, arguments, false);
     if (const auto error = progress.error; error && error->kind == Error::Kind::NeedsConsent) {
         if (!confirm(error->message))
-            return complain({error->kind,
-                             QObject::tr("%1 Allow those commands, or run this at a terminal and confirm.").arg(error->message)});
+            return complain(
+                {error->kind,
+                 QObject::tr("%1 Allow those commands, or run this at a terminal and confirm.").arg(error->message)});
         progress = runToEnd(*endpoint, arguments, true);
     }
 
@@ -71,7 +73,8 @@ Exit runHot(const HotArguments& arguments)
     const bool hasGaps = progress.skippedBursts > 0 && ranking.seconds < 0.9 * arguments.seconds;
     if (hasGaps)
         say(QObject::tr("Partial result: some of the time was not sampled. %1").arg(progress.skipReason));
-    say(QObject::tr("Watched for %1: %2 calls a second.").arg(formatDuration(Seconds(ranking.seconds)), formatRate(ranking.allCalls)));
+    say(QObject::tr("Watched for %1: %2 calls a second.")
+            .arg(formatDuration(Seconds(ranking.seconds)), formatRate(ranking.allCalls)));
     if (const Status written = writeResults(arguments, ranking, *targets); !written)
         return complain(written.error());
     return progress.error || hasGaps ? Exit::Partial : Exit::Done;

@@ -32,17 +32,23 @@ void addNumber(CLI::App& command, const std::string& flag, Number& number, Numbe
         bool isNumber = false;
         const double value = QLocale(QLocale::English).toDouble(QString::fromStdString(text), &isNumber);
         if (!isNumber || !(value >= static_cast<double>(least) && value <= 1e9))
-            throw CLI::ValidationError(flag, QObject::tr("Give a number from %1 to a billion.").arg(least).toStdString());
+            throw CLI::ValidationError(flag,
+                                       QObject::tr("Give a number from %1 to a billion.").arg(least).toStdString());
         number = static_cast<Number>(value);
     };
-    command.add_option_function<std::string>(flag, read, help)->type_name("N")->default_str(QString::number(number).toStdString());
+    command.add_option_function<std::string>(flag, read, help)
+        ->type_name("N")
+        ->default_str(QString::number(number).toStdString());
 }
 
 void addCommonOptions(CLI::App& command, std::string& source, Pace& pace, ExportPaths& exports, size_t& top)
 {
-    command.add_option("source", source, "redis://[user:password@]host[:port][/db] or unix:///path")->type_name("URL")->required();
+    command.add_option("source", source, "redis://[user:password@]host[:port][/db] or unix:///path")
+        ->type_name("URL")
+        ->required();
     const auto readPace = [&pace](const std::string& text) {
-        const qsizetype index = QStringList{"auto", "gentle", "full"}.indexOf(QString::fromStdString(text).trimmed().toLower());
+        const qsizetype index =
+            QStringList{"auto", "gentle", "full"}.indexOf(QString::fromStdString(text).trimmed().toLower());
         if (index < 0)
             throw CLI::ValidationError("--pace", "Give auto, gentle or full.");
         pace = static_cast<Pace>(index);
@@ -61,15 +67,20 @@ CLI::App* describeScan(CLI::App& app, ScanArguments& arguments)
     Thresholds& limits = options.thresholds;
     addCommonOptions(scan, arguments.source, options.pace, arguments.exports, arguments.top);
     options.plan = ScanPlan::OnePass;
-    scan.add_flag_callback("--big-only", [&options] { options.plan = ScanPlan::BigOnly; }, "Stop once every big key is known, and list only those");
-    const auto readMatch = [&options](const std::string& glob) { options.match = globFromText(QString::fromStdString(glob)); };
+    scan.add_flag_callback(
+        "--big-only", [&options] { options.plan = ScanPlan::BigOnly; },
+        "Stop once every big key is known, and list only those");
+    const auto readMatch = [&options](const std::string& glob) {
+        options.match = globFromText(QString::fromStdString(glob));
+    };
     scan.add_option_function<std::string>("--match", readMatch, "Only keys that match, as in SCAN")->type_name("GLOB");
     addSize(scan, "--big-bytes", limits.bytes.big, "Any key over this is big");
     addSize(scan, "--severe-bytes", limits.bytes.severe, "Any key over this is severe");
     addNumber<int64_t>(scan, "--big-fields", limits.hashFields.big, 0, "A hash over this is big");
     addNumber<int64_t>(scan, "--severe-fields", limits.hashFields.severe, 0, "A hash over this is severe");
     addNumber<int64_t>(scan, "--big-elements", limits.elements.big, 0, "Any other collection over this is big");
-    addNumber<int64_t>(scan, "--severe-elements", limits.elements.severe, 0, "Any other collection over this is severe");
+    addNumber<int64_t>(scan, "--severe-elements", limits.elements.severe, 0,
+                       "Any other collection over this is severe");
     scan.add_flag("--strict", limits.strict, "Strings over 10 KiB are big too");
     scan.add_flag("--allow-refresh", options.mayRefreshKeys,
                   "Without MEMORY USAGE, scan even if that resets every key's idle time");
@@ -81,7 +92,8 @@ void describeHot(CLI::App& app, HotArguments& arguments)
     CLI::App& hot = *app.add_subcommand("hot", "Find the keys that get the most calls");
     addCommonOptions(hot, arguments.source, arguments.pace, arguments.exports, arguments.top);
     addNumber(hot, "--seconds", arguments.seconds, 0.1, "How long to watch");
-    addNumber<int64_t>(hot, "--hot-calls", arguments.thresholds.hotCallsPerMinute, 0, "A key with more calls a minute is hot");
+    addNumber<int64_t>(hot, "--hot-calls", arguments.thresholds.hotCallsPerMinute, 0,
+                       "A key with more calls a minute is hot");
 }
 
 Exit run(int argc, char** argv)

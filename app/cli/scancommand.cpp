@@ -24,8 +24,8 @@ std::unique_ptr<Scan> runToEnd(const Endpoint& endpoint, const ScanOptions& opti
 QString keyReport(const KeyView& view, size_t limit)
 {
     std::vector<QStringList> rows{{QObject::tr("SIZE"), QObject::tr("ACCURACY"), QObject::tr("TYPE"),
-                                   QObject::tr("LENGTH"), QObject::tr("TTL"), QObject::tr("SEVERITY"), QObject::tr("DB"),
-                                   QObject::tr("KEY")}};
+                                   QObject::tr("LENGTH"), QObject::tr("TTL"), QObject::tr("SEVERITY"),
+                                   QObject::tr("DB"), QObject::tr("KEY")}};
     for (const KeyId id : std::span(view.rows).first(std::min(limit, view.rows.size()))) {
         const KeyFacts key = view.keys->facts(id);
         rows.push_back({sizeLabel(key), accuracyLabel(key.accuracy), typeLabel(key.type), lengthLabel(key),
@@ -41,7 +41,8 @@ QString patternReport(const KeySnapshot& keys, size_t limit)
     std::vector<QStringList> rows{{QObject::tr("MEMORY"), QObject::tr("KEYS"), QObject::tr("PATTERN")}};
     for (const PatternId id : tree->heaviestFamilies(limit)) {
         const PatternTree::Node& node = tree->node(id);
-        rows.push_back({formatBytes(node.own.bytes), formatCount(node.own.keys), abbreviated(node.pattern, LongestName)});
+        rows.push_back(
+            {formatBytes(node.own.bytes), formatCount(node.own.keys), abbreviated(node.pattern, LongestName)});
     }
     return rows.size() > 1 ? u'\n' + table(rows) : QString();
 }
@@ -78,7 +79,8 @@ Exit runScan(const ScanArguments& arguments)
     if (const auto error = scan->progress().error; error && error->kind == Error::Kind::NeedsConsent) {
         options.mayRefreshKeys = confirm(error->message);
         if (!options.mayRefreshKeys)
-            return complain({error->kind, QObject::tr("%1 Allow MEMORY USAGE, or pass --allow-refresh.").arg(error->message)});
+            return complain(
+                {error->kind, QObject::tr("%1 Allow MEMORY USAGE, or pass --allow-refresh.").arg(error->message)});
         scan = runToEnd(*endpoint, options);
     }
 

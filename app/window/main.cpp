@@ -16,7 +16,8 @@ int main(int argc, char** argv)
     parser.setApplicationDescription(QObject::tr("Finds big keys and hot keys in Redis and Valkey."));
     parser.addHelpOption();
     parser.addVersionOption();
-    const QCommandLineOption demo("demo", QObject::tr("Open the demo: a private server with a shop's data and traffic."));
+    const QCommandLineOption demo("demo",
+                                  QObject::tr("Open the demo: a private server with a shop's data and traffic."));
     parser.addOption(demo);
     parser.addPositionalArgument("url", QObject::tr("A server to connect to."), "[URL]");
     parser.process(application);

@@ -104,7 +104,8 @@ std::string unescape(QStringView rest, Charset charset, bool asGlob)
         qsizetype used = 1;
         if (rest.size() >= 4 && rest.startsWith(u"\\x") && hexValue(rest[2].toLatin1()) >= 0
             && hexValue(rest[3].toLatin1()) >= 0) {
-            appendLiteral(std::string(1, static_cast<char>(hexValue(rest[2].toLatin1()) * 16 + hexValue(rest[3].toLatin1()))));
+            appendLiteral(
+                std::string(1, static_cast<char>(hexValue(rest[2].toLatin1()) * 16 + hexValue(rest[3].toLatin1()))));
             used = 4;
         } else if (rest.startsWith(u"\\\\")) {
             appendLiteral("\\");

@@ -63,7 +63,8 @@ Result<KeyFacts> KeyBrowser::open(const KeyRef& key)
     m_reader.reset();
     KC_LET(facts, probe(key, {}, KeyProber::Depth::Contents));
     if (!facts.gone)
-        m_reader = std::make_unique<ElementReader>(m_session->pipeline(), key.name, facts, ElementReader::Want::Contents);
+        m_reader =
+            std::make_unique<ElementReader>(m_session->pipeline(), key.name, facts, ElementReader::Want::Contents);
     m_readerDatabase = key.database;
     m_readsString = facts.type == KeyType::String;
     return facts;

@@ -31,9 +31,10 @@ Endpoint LocalServer::endpoint() const
 Status LocalServer::start(const QString& program, const QStringList& options, JobControl& control)
 {
     if (program.isEmpty())
-        return fail(Error::Kind::Other,
-                    QObject::tr("No Redis or Valkey server is installed. Install one (on Debian, redis-tools is enough) "
-                                "and try again."));
+        return fail(
+            Error::Kind::Other,
+            QObject::tr("No Redis or Valkey server is installed. Install one (on Debian, redis-tools is enough) "
+                        "and try again."));
     // The binary decides by its own name whether it is the server or a checker.
     const QString link = m_directory.filePath("redis-server");
     if (!m_directory.isValid() || !QFile::link(program, link))
@@ -41,8 +42,9 @@ Status LocalServer::start(const QString& program, const QStringList& options, Jo
                     QObject::tr("Cannot make a temporary folder in %1. Free some space there, or set TMPDIR.")
                         .arg(QDir::tempPath()));
 
-    const QStringList server{link, "--port", "0", "--unixsocket", endpoint().socketPath, "--unixsocketperm", "700",
-                             "--save", "", "--dir", m_directory.path(), "--loglevel", "warning"};
+    const QStringList server{link,     "--port", "0", "--unixsocket", endpoint().socketPath, "--unixsocketperm",
+                             "700",    "--save", "",  "--dir",        m_directory.path(),    "--loglevel",
+                             "warning"};
     const QStringList command = platform::tiedToInput(server + options, m_directory.path());
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     m_process.start(command.first(), command.mid(1));
@@ -54,8 +56,9 @@ Status LocalServer::start(const QString& program, const QStringList& options, Jo
         KC_TRY(control.checkStop());
         m_process.waitForFinished(5);
     }
-    return fail(Error::Kind::Other,
-                QObject::tr("%1 did not start: %2").arg(program, QString::fromUtf8(m_process.readAll().right(400)).trimmed()));
+    return fail(
+        Error::Kind::Other,
+        QObject::tr("%1 did not start: %2").arg(program, QString::fromUtf8(m_process.readAll().right(400)).trimmed()));
 }
 
 } // namespace kc

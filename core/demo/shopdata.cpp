@@ -91,7 +91,8 @@ void addOrdinaryKeys(Stocker& shop)
         if (id % 4 == 0)
             shop.add({"RPUSH", product + ":reviews", shop.prose(300), shop.prose(500), shop.prose(200)});
         if (id % 20 == 0)
-            shop.add({"SET", "cache:page:category-" + to_string(id / 20), shop.prose(14'000), "EX", shop.number(2'000, 3'500)});
+            shop.add({"SET", "cache:page:category-" + to_string(id / 20), shop.prose(14'000), "EX",
+                      shop.number(2'000, 3'500)});
     }
 }
 

@@ -101,7 +101,8 @@ HotTick CallCounter::finishTick(const CommandCounts& served, double watchedShare
         if (seen.lines == 0)
             continue;
         const auto count = served.find(m_commands.entry(id).name);
-        weights[id] = weightOf(seen.lines, count == served.end() ? std::nullopt : std::optional(count->second), watchedShare);
+        weights[id] =
+            weightOf(seen.lines, count == served.end() ? std::nullopt : std::optional(count->second), watchedShare);
         tick.allCalls += weights[id] * static_cast<double>(seen.clientCalls);
     }
 

@@ -59,7 +59,10 @@ std::vector<KeySpec> readSpecs(Reply command)
     const int64_t first = position(command[3]);
     const int64_t last = position(command[4]);
     if (first > 0)
-        specs.push_back({.start = first, .lastKey = last < 0 ? last : last - first, .step = position(command[5]), .writes = writes});
+        specs.push_back({.start = first,
+                         .lastKey = last < 0 ? last : last - first,
+                         .step = position(command[5]),
+                         .writes = writes});
     return specs;
 }
 
@@ -68,7 +71,8 @@ std::optional<int64_t> findStart(const KeySpec& spec, const MonitorCall& call)
     if (spec.keyword.empty())
         return spec.start;
     const int64_t count = std::ssize(call.arguments);
-    for (int64_t at = spec.start < 0 ? count + spec.start : spec.start; at > 0 && at < count; at += spec.start < 0 ? -1 : 1) {
+    for (int64_t at = spec.start < 0 ? count + spec.start : spec.start; at > 0 && at < count;
+         at += spec.start < 0 ? -1 : 1) {
         if (equalsIgnoringCase(call.arguments[static_cast<size_t>(at)].bytes, spec.keyword))
             return at + 1;
     }
@@ -107,7 +111,8 @@ void CommandTable::add(std::string_view name, std::vector<KeySpec> specs, bool h
         return;
     const auto id = static_cast<uint16_t>(m_entries.size());
     const std::string lower = asciiLower(name);
-    m_entries.push_back({id, lower, std::move(specs), lower.starts_with("eval") || lower.starts_with("fcall"), hasSubcommands});
+    m_entries.push_back(
+        {id, lower, std::move(specs), lower.starts_with("eval") || lower.starts_with("fcall"), hasSubcommands});
     m_ids.emplace(lower, id);
 }
 

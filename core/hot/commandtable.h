@@ -11,8 +11,8 @@ namespace kc {
 
 // Where some of a command's keys stand among its arguments, in the terms of the server's key specifications.
 struct KeySpec {
-    int64_t start = 1;   // the first key, or where the search for the keyword begins
-    std::string keyword; // if set, the keys follow it
+    int64_t start = 1;              // the first key, or where the search for the keyword begins
+    std::string keyword;            // if set, the keys follow it
     std::optional<int64_t> countAt; // if set, the argument this far on says how many keys there are...
     int64_t firstKey = 0;           // ...and they begin this far on
     int64_t lastKey = 0;            // otherwise, this far on, or counted from the end if negative

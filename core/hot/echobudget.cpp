@@ -61,8 +61,10 @@ Seconds EchoBudget::longestBurst() const
 
 QString EchoBudget::explain() const
 {
-    return QObject::tr("Not sampling: MONITOR would echo up to %1 a second, and the server can spare only %2 of memory.")
-        .arg(formatBytes(std::llround(std::max(m_echoPerSecond, m_largestEcho))), formatBytes(std::llround(m_room.value_or(0))));
+    return QObject::tr(
+               "Not sampling: MONITOR would echo up to %1 a second, and the server can spare only %2 of memory.")
+        .arg(formatBytes(std::llround(std::max(m_echoPerSecond, m_largestEcho))),
+             formatBytes(std::llround(m_room.value_or(0))));
 }
 
 } // namespace kc

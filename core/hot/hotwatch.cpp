@@ -125,8 +125,8 @@ private:
         HotTimeline timeline = m_progress.get().timeline;
         timeline.add(std::move(tick));
 
-        const QString overlong = QObject::tr("Keys with names over %1 are not counted.")
-                                     .arg(formatBytes(MonitorParser::LongestArgument));
+        const QString overlong =
+            QObject::tr("Keys with names over %1 are not counted.").arg(formatBytes(MonitorParser::LongestArgument));
         m_progress.update([&](WatchProgress& progress) {
             progress.timeline = std::move(timeline);
             progress.watchedShare = share;
@@ -178,8 +178,9 @@ Status HotWatch::watch(JobControl& control)
     KC_TRY(connection.enable({"CLIENT", "SETNAME", "keycleave"}));
     KC_LET(info, Info::read(connection));
     if (info.isEmpty())
-        note(QObject::tr("INFO is not available, so rates are scaled by time alone and may be too low, and the server's "
-                         "free memory is not checked."));
+        note(
+            QObject::tr("INFO is not available, so rates are scaled by time alone and may be too low, and the server's "
+                        "free memory is not checked."));
 
     KC_LET(listed, connection.attempt({"COMMAND"}));
     const bool hasTable = listed && listed->front().size() > 0;
@@ -190,10 +191,11 @@ Status HotWatch::watch(JobControl& control)
     MonitorBursts bursts(connection);
     KC_LET(guarded, bursts.tryGuard());
     if (!guarded && !m_options.mayRunUnguarded)
-        return fail(Error::Kind::NeedsConsent,
-                    QObject::tr("This server does not allow CLIENT ID, CLIENT KILL and XREAD, so it cannot end each MONITOR "
-                                "burst by itself. If this computer sleeps or loses its network during a burst, the "
-                                "server's memory fills until keys are evicted or writes fail."));
+        return fail(
+            Error::Kind::NeedsConsent,
+            QObject::tr("This server does not allow CLIENT ID, CLIENT KILL and XREAD, so it cannot end each MONITOR "
+                        "burst by itself. If this computer sleeps or loses its network during a burst, the "
+                        "server's memory fills until keys are evicted or writes fail."));
 
     Sampler sampler(connection, bursts, commands, m_options.pace, m_progress);
     return sampler.runUntil(now() + m_options.duration.value_or(Seconds(1e12)));

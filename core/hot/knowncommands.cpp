@@ -37,12 +37,13 @@ const std::map<std::string_view, std::vector<KeySpec>>& knownCommands()
                "zscore zmscore zcard zcount zlexcount zscan zrandmember xrange xrevrange xlen xpending geopos geodist "
                "geohash geosearch",
                {read(1)});
-        define("set setex psetex setnx getset getdel getex append setrange setbit bitfield incr incrby incrbyfloat decr "
-               "decrby expire pexpire expireat pexpireat persist restore hset hsetnx hmset hdel hincrby hincrbyfloat "
-               "lpush rpush lpushx rpushx lpop rpop lset lrem ltrim linsert sadd srem spop zadd zincrby zrem zpopmin "
-               "zpopmax zremrangebyscore zremrangebyrank zremrangebylex xadd xdel xtrim xack xclaim xautoclaim pfadd "
-               "geoadd",
-               {written(read(1))});
+        define(
+            "set setex psetex setnx getset getdel getex append setrange setbit bitfield incr incrby incrbyfloat decr "
+            "decrby expire pexpire expireat pexpireat persist restore hset hsetnx hmset hdel hincrby hincrbyfloat "
+            "lpush rpush lpushx rpushx lpop rpop lset lrem ltrim linsert sadd srem spop zadd zincrby zrem zpopmin "
+            "zpopmax zremrangebyscore zremrangebyrank zremrangebylex xadd xdel xtrim xack xclaim xautoclaim pfadd "
+            "geoadd",
+            {written(read(1))});
         define("mget exists touch watch sinter sunion sdiff pfcount", {read(1, -1)});
         define("del unlink", {written(read(1, -1))});
         define("mset msetnx", {{.lastKey = -1, .step = 2, .writes = true}});

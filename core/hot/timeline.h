@@ -56,7 +56,7 @@ public:
     // Mean rates over the ticks that overlap the span.
     HotRanking rank(double from = 0, double to = std::numeric_limits<double>::max()) const;
 
-// The key's rates in each tick; zero where it was not among the hottest.
+    // The key's rates in each tick; zero where it was not among the hottest.
     std::vector<CallRate> series(const KeyRef& key) const;
 
 private:

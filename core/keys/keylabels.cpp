@@ -58,8 +58,8 @@ QString ttlLabel(int64_t ttlMs)
 
 QString accuracyLabel(Accuracy accuracy)
 {
-    return QStringList{QObject::tr("unknown"), QObject::tr("sampled"), QObject::tr("modelled"), QObject::tr("exact")}.at(
-        static_cast<int>(accuracy));
+    return QStringList{QObject::tr("unknown"), QObject::tr("sampled"), QObject::tr("modelled"), QObject::tr("exact")}
+        .at(static_cast<int>(accuracy));
 }
 
 QString explainAccuracy(Accuracy accuracy)

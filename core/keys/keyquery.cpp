@@ -48,8 +48,8 @@ Passed filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, con
     const KeyTable& keys = *view.keys;
     const KeyFilter& filter = view.query.filter;
     TextMatcher text(filter.text);
-    const std::vector<PatternId> path
-        = filter.pattern ? filter.pattern->trie->path(filter.pattern->id) : std::vector<PatternId>();
+    const std::vector<PatternId> path =
+        filter.pattern ? filter.pattern->trie->path(filter.pattern->id) : std::vector<PatternId>();
     std::string buffer;
     Passed passed;
     for (KeyId id = first; id < last && !stop.stop_requested(); ++id) {
@@ -73,8 +73,8 @@ void filterRows(KeyView& view, const std::stop_token& stop)
     rows.resize(view.keys->size());
     std::vector<std::pair<size_t, Passed>> parts(threadsFor(rows.size()));
     inParallel(rows.size(), parts.size(), [&](size_t part, size_t first, size_t last) {
-        parts[part]
-            = {first, filterRange(view, static_cast<KeyId>(first), static_cast<KeyId>(last), rows.data() + first, stop)};
+        parts[part] = {
+            first, filterRange(view, static_cast<KeyId>(first), static_cast<KeyId>(last), rows.data() + first, stop)};
     });
     for (const auto& [first, passed] : parts) {
         if (static_cast<int64_t>(first) > view.shown.keys)

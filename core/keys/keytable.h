@@ -44,12 +44,9 @@ public:
     KeyFacts facts(KeyId id) const
     {
         const Row& stored = row(id);
-        return {stored.bytes,
-                stored.length == NoLength ? NotKnown : int64_t{stored.length},
-                stored.ttlMs,
-                stored.type,
-                stored.accuracy,
-                stored.gone};
+        return {stored.bytes,    stored.length == NoLength ? NotKnown : int64_t{stored.length},
+                stored.ttlMs,    stored.type,
+                stored.accuracy, stored.gone};
     }
 
     // Rows in sorted order lie all over memory. Called for each in turn, this hides most of the wait for them.

@@ -96,8 +96,9 @@ void PatternTree::link()
 PatternId PatternTree::counterpart(const PatternTrie& other, PatternId id) const
 {
     const std::vector<PatternId> wanted = other.path(id);
-    const auto isSameStep
-        = [&](PatternId ours, PatternId theirs) { return m_trie->node(ours).segment == other.node(theirs).segment; };
+    const auto isSameStep = [&](PatternId ours, PatternId theirs) {
+        return m_trie->node(ours).segment == other.node(theirs).segment;
+    };
     const auto leadsThere = [&](PatternId candidate) {
         const std::vector<PatternId> path = m_trie->path(candidate);
         return path.size() <= wanted.size() && std::equal(path.begin(), path.end(), wanted.begin(), isSameStep);

@@ -29,7 +29,7 @@ public:
         Tally total;                     // this pattern and all below it
         std::array<Tally, TypeFamilyCount> byType{};
         int64_t withoutTtl = 0;
-        Tally own;                  // the keys whose names end here
+        Tally own;                      // the keys whose names end here
         std::vector<ListedKey> largest; // of those
 
         KeyType mainType() const;

@@ -103,7 +103,8 @@ std::string_view Segments::next()
     const auto* const end = m_rest.end();
     const auto* const separator = ++m_taken < MaxDepth ? std::find_if(m_rest.begin(), end, isSeparator) : end;
     // "::" and "://" count as one separator.
-    const auto* const after = std::find_if_not(separator, separator + std::min<ptrdiff_t>(3, end - separator), isSeparator);
+    const auto* const after =
+        std::find_if_not(separator, separator + std::min<ptrdiff_t>(3, end - separator), isSeparator);
     const std::string_view segment(m_rest.begin(), after);
     m_separator = {separator, after};
     m_rest = {after, end};
@@ -114,11 +115,14 @@ std::string_view foldIds(std::string_view segment, size_t separatorLength, std::
 {
     std::string_view rest = segment.substr(0, segment.size() - separatorLength);
     uint8_t seen = 0;
-    for (const char c : rest)
+    uint8_t common = UINT8_MAX;
+    for (const char c : rest) {
         seen |= classOf(c);
+        common &= classOf(c);
+    }
     const size_t at = (seen & Weak) != 0 ? rest.find('@') : std::string_view::npos;
     const bool isEmail = at != std::string_view::npos && at > 0 && rest.find('.', at) != std::string_view::npos;
-    const bool isData = isEmail || seen == Digit || rest.size() > MaxLiteralLength;
+    const bool isData = isEmail || common == Digit || rest.size() > MaxLiteralLength;
     if (!isData && (seen & Digit) == 0 && (rest.size() < 12 || (seen & OtherLetter) != 0))
         return segment;
 

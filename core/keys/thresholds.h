@@ -45,8 +45,8 @@ struct Thresholds {
 
     constexpr Severity severity(const KeyFacts& key) const
     {
-        const bool longString
-            = strict && key.type == KeyType::String && (key.length >= 0 ? key.length : key.bytes) > StrictStringBytes;
+        const bool longString =
+            strict && key.type == KeyType::String && (key.length >= 0 ? key.length : key.bytes) > StrictStringBytes;
         return std::max({bytes.judge(key.bytes), severityByLength(key), longString ? Severity::Big : Severity::None});
     }
 

@@ -17,7 +17,8 @@ TtlBand ttlBand(int64_t ttlMs)
 
 QString Totals::summary() const
 {
-    const QString size = unsizedKeys > 0 ? QObject::tr("at least %1").arg(formatBytes(all.bytes)) : formatBytes(all.bytes);
+    const QString size =
+        unsizedKeys > 0 ? QObject::tr("at least %1").arg(formatBytes(all.bytes)) : formatBytes(all.bytes);
     return QObject::tr("%1, %2: %3 severe, %4 big.")
         .arg(formatKeyCount(all.keys), size, formatCount(count(Severity::Severe)), formatCount(count(Severity::Big)));
 }

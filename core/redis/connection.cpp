@@ -64,9 +64,9 @@ Status Connection::logIn()
 
 Error Connection::notRedis(const QString& evidence) const
 {
-    return {Error::Kind::Protocol,
-            QObject::tr("%1 does not speak the Redis protocol (%2). Check the port.")
-                .arg(m_endpoint.address(), evidence)};
+    return {
+        Error::Kind::Protocol,
+        QObject::tr("%1 does not speak the Redis protocol (%2). Check the port.").arg(m_endpoint.address(), evidence)};
 }
 
 void Connection::send(const Batch& batch)

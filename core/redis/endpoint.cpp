@@ -13,9 +13,9 @@ constexpr qsizetype MaxUrlLength = 16384; // room for the long tokens that cloud
 
 tl::unexpected<Error> malformed(const QString& cause)
 {
-    return fail(Error::Kind::Invalid,
-                QObject::tr("%1 Write the address like redis://user:password@host:6379/0 or unix:///path/to.sock.")
-                    .arg(cause));
+    return fail(
+        Error::Kind::Invalid,
+        QObject::tr("%1 Write the address like redis://user:password@host:6379/0 or unix:///path/to.sock.").arg(cause));
 }
 
 // People paste passwords as they are, so a percent sign that starts no escape means that nothing is escaped.

@@ -116,7 +116,8 @@ Status Pacer::look(Connection& connection)
     m_blind = !before || !after;
     if (before && after) {
         const double span = (after->time - before->time).count();
-        m_clientRateAtLook = static_cast<double>(std::max<int64_t>(0, after->otherCommands - before->otherCommands)) / span;
+        m_clientRateAtLook =
+            static_cast<double>(std::max<int64_t>(0, after->otherCommands - before->otherCommands)) / span;
         double load = m_clientRateAtLook * AssumedCallCost.count();
         if (m_clientRateAtLook > 0 && before->cpuSeconds && after->cpuSeconds)
             load = (*after->cpuSeconds - *before->cpuSeconds) / span;

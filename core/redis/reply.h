@@ -34,7 +34,7 @@ public:
     std::string_view errorCode() const; // the first word of an error, such as NOPERM
 
     size_t size() const;
-    Reply operator[](size_t position) const; // takes linear time
+    Reply operator[](size_t position) const;  // takes linear time
     Reply field(std::string_view name) const; // in an array of names and values
     ReplyIterator begin() const;
     ReplyIterator end() const;

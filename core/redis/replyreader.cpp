@@ -31,8 +31,9 @@ ReplyReader::ReplyReader()
         functions.createArray = [](const redisReadTask* task, auto size) -> void* {
             return add(task, Reply::Kind::Array, static_cast<size_t>(size), 0);
         };
-        functions.createInteger
-            = [](const redisReadTask* task, long long value) { return add(task, Reply::Kind::Integer, 0, value); };
+        functions.createInteger = [](const redisReadTask* task, long long value) {
+            return add(task, Reply::Kind::Integer, 0, value);
+        };
         functions.createNil = [](const redisReadTask* task) { return add(task, Reply::Kind::Nil, 0, 0); };
         functions.freeObject = [](void*) {};
         return functions;

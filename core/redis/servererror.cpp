@@ -17,7 +17,8 @@ bool mentions(Reply reply, std::string_view words)
 
 Error loadingError()
 {
-    return {Error::Kind::Unavailable, QObject::tr("The server is still loading its data. Try again when it has finished.")};
+    return {Error::Kind::Unavailable,
+            QObject::tr("The server is still loading its data. Try again when it has finished.")};
 }
 
 bool isTemporaryError(Reply reply)

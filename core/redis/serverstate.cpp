@@ -64,8 +64,8 @@ ServerState ServerState::from(const Info& info)
 
     for (const auto& [name, value] : info.withPrefix("db")) {
         if (const auto database = parseNumber<int>(name))
-            state.databases[*database]
-                = {parseNumber(Info::part(value, "keys")).value_or(0), parseNumber(Info::part(value, "expires"))};
+            state.databases[*database] = {parseNumber(Info::part(value, "keys")).value_or(0),
+                                          parseNumber(Info::part(value, "expires"))};
     }
     return state;
 }

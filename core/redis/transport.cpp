@@ -24,9 +24,10 @@ Status waitUntil(const std::function<bool()>& settled, const Endpoint& endpoint,
     while (!settled()) {
         KC_TRY(control.checkStop());
         if (since(start) > ConnectTimeout)
-            return fail(Error::Kind::Disconnected,
-                        QObject::tr("Connecting to %1 timed out. Check the address, and any firewall or VPN on the way.")
-                            .arg(endpoint.address()));
+            return fail(
+                Error::Kind::Disconnected,
+                QObject::tr("Connecting to %1 timed out. Check the address, and any firewall or VPN on the way.")
+                    .arg(endpoint.address()));
         loop.processEvents(QEventLoop::WaitForMoreEvents);
     }
     return {};
@@ -131,9 +132,9 @@ Result<std::string_view> Transport::read(Seconds timeout)
                 return std::string_view(m_buffer.data(), static_cast<size_t>(size));
         }
         if (!isConnected())
-            return fail(Error::Kind::Disconnected,
-                        QObject::tr("The connection to %1 was closed. Check that the server is still running.")
-                            .arg(m_address));
+            return fail(
+                Error::Kind::Disconnected,
+                QObject::tr("The connection to %1 was closed. Check that the server is still running.").arg(m_address));
         const Seconds left = std::clamp<Seconds>(deadline - now(), 0s, StopCheckInterval);
         if (waited && left == 0s)
             return std::string_view();

@@ -52,8 +52,9 @@ tl::unexpected<Error> ExportFile::failure() const
 {
     if (isStandardOutput())
         return fail(Error::Kind::File, QObject::tr("Cannot write to standard output: %1.").arg(m_file->errorString()));
-    const QString advice = m_file->isOpen() ? QObject::tr("Free some space or choose another place; nothing was replaced.")
-                                            : QObject::tr("Choose a file in a folder that exists and that you may write to.");
+    const QString advice = m_file->isOpen()
+        ? QObject::tr("Free some space or choose another place; nothing was replaced.")
+        : QObject::tr("Choose a file in a folder that exists and that you may write to.");
     return fail(Error::Kind::File, QObject::tr("Cannot write %1: %2. %3").arg(m_path, m_file->errorString(), advice));
 }
 

@@ -45,7 +45,8 @@ Status exportLedger(ExportFile& file, ExportFormat format, const KeyView& view, 
 
 Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ranking, const Thresholds& thresholds)
 {
-    RecordWriter out(file, format, {"db", "key", "calls_per_s", "reads_per_s", "writes_per_s", "share_percent", "severity"},
+    RecordWriter out(file, format,
+                     {"db", "key", "calls_per_s", "reads_per_s", "writes_per_s", "share_percent", "severity"},
                      {{"format", "keycleave-hot"},
                       {"version", FormatVersion},
                       {"seconds", std::round(ranking.seconds * 100) / 100},

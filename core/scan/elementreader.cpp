@@ -151,14 +151,16 @@ Status ElementReader::listFields(size_t count)
     const bool allAtOnce = m_facts.length >= 0 && m_facts.length <= MaxFieldsListedAtOnce;
     const Batch batch = allAtOnce ? Batch({"HKEYS", m_key})
                                   : Batch({"HSCAN", m_key, m_cursor, "COUNT", std::to_string(count), "NOVALUES"});
-    const Status listed = ask(batch, allAtOnce ? static_cast<size_t>(m_facts.length) + 1 : count, [&](ReplyIterator replies) {
-        const Reply reply = replies.take();
-        m_cursor = allAtOnce ? "0" : reply[0].text();
-        m_sourceDone = m_cursor == "0";
-        for (const Reply field : allAtOnce ? reply : reply[1])
-            m_fields.emplace_back(field.text());
-    });
-    m_canListFields = listed || (listed.error().kind != Error::Kind::Other && listed.error().kind != Error::Kind::Denied);
+    const Status listed =
+        ask(batch, allAtOnce ? static_cast<size_t>(m_facts.length) + 1 : count, [&](ReplyIterator replies) {
+            const Reply reply = replies.take();
+            m_cursor = allAtOnce ? "0" : reply[0].text();
+            m_sourceDone = m_cursor == "0";
+            for (const Reply field : allAtOnce ? reply : reply[1])
+                m_fields.emplace_back(field.text());
+        });
+    m_canListFields =
+        listed || (listed.error().kind != Error::Kind::Other && listed.error().kind != Error::Kind::Denied);
     return m_canListFields ? listed : Status();
 }
 

@@ -29,11 +29,11 @@ double positionOf(std::string_view cursor)
 } // namespace
 
 KeyCursor::KeyCursor(std::string match, std::optional<int64_t> tableKeys, std::function<void(std::string_view)> onName,
-                     std::function<void(int64_t)> onVisited)
+                     std::function<void(int64_t)> onPassedOver)
     : m_match(std::move(match))
     , m_tableKeys(tableKeys)
     , m_onName(std::move(onName))
-    , m_onVisited(std::move(onVisited))
+    , m_onPassedOver(std::move(onPassedOver))
 {
 }
 
@@ -63,7 +63,7 @@ Request KeyCursor::nextRequest(Seconds slice)
 
 Status KeyCursor::absorb(ReplyIterator pages)
 {
-    size_t visited = 0;
+    int64_t passedOver = 0;
     for (Lane& lane : m_lanes) {
         const Reply page = pages.take();
         if (page.isError())
@@ -75,9 +75,10 @@ Status KeyCursor::absorb(ReplyIterator pages)
         lane.cursor = page[0].text();
         for (const Reply name : names)
             m_onName(name.text());
-        visited += m_match.empty() ? names.size() : lane.count;
+        if (!m_match.empty())
+            passedOver += static_cast<int64_t>(lane.count) - static_cast<int64_t>(names.size());
     }
-    m_onVisited(static_cast<int64_t>(visited));
+    m_onPassedOver(passedOver);
 
     std::erase_if(m_lanes, [](const Lane& lane) {
         return lane.cursor == "0" || (lane.end && positionOf(lane.cursor) >= *lane.end);

@@ -12,10 +12,10 @@ namespace kc {
 // so SCAN's promise holds for the whole. They are used only once a first page has shown that cursors work this way.
 class KeyCursor {
 public:
-    // `tableKeys` is the database's size, if it is known to be one hash table. `onVisited` hears about how many keys
-    // the server looked at for each page, matching or not.
+    // `tableKeys` is the database's size, if it is known to be one hash table. `onPassedOver` hears about how many
+    // keys of each page did not match.
     KeyCursor(std::string match, std::optional<int64_t> tableKeys, std::function<void(std::string_view)> onName,
-              std::function<void(int64_t)> onVisited);
+              std::function<void(int64_t)> onPassedOver);
 
     // False at the end, and while a page is on its way: each page names the next.
     bool isReady() const { return !m_waiting && !m_lanes.empty(); }
@@ -35,7 +35,7 @@ private:
     std::string m_match;
     std::optional<int64_t> m_tableKeys;
     std::function<void(std::string_view)> m_onName;
-    std::function<void(int64_t)> m_onVisited;
+    std::function<void(int64_t)> m_onPassedOver;
     std::vector<Lane> m_lanes{1};
     bool m_waiting = false;
     bool m_isFirstPage = true;

@@ -83,11 +83,12 @@ Status Scan::checkFeatures(const ReadSession& session)
     const Features& features = session.features();
     const ServerState& server = session.server();
     if (!features.memoryUsage && !features.noTouch && server.evictsByUse() && !m_options.mayRefreshKeys)
-        return fail(Error::Kind::NeedsConsent,
-                    QObject::tr("MEMORY USAGE is not available, so the scan must ask every key for its length. On this "
-                                "server that makes every key look recently used, and %1 would then evict the wrong ones "
-                                "for a while.")
-                        .arg(server.evictionPolicy));
+        return fail(
+            Error::Kind::NeedsConsent,
+            QObject::tr("MEMORY USAGE is not available, so the scan must ask every key for its length. On this "
+                        "server that makes every key look recently used, and %1 would then evict the wrong ones "
+                        "for a while.")
+                .arg(server.evictionPolicy));
 
     m_progress.update([&](ScanProgress& progress) {
         progress.server = server;
@@ -117,8 +118,9 @@ Status Scan::sizeDatabase(ReadSession& session, int database, int64_t keys)
         }
     });
     KeyCursor cursor(
-        m_options.match, isOneTable ? std::optional(keys) : std::nullopt, [&](std::string_view name) { prober.add({.name = std::string(name)}); },
-        [this](int64_t visited) { advance(visited); });
+        m_options.match, isOneTable ? std::optional(keys) : std::nullopt,
+        [&](std::string_view name) { prober.add({.name = std::string(name)}); },
+        [this](int64_t passedOver) { advance(passedOver); });
 
     Pipeline& pipeline = session.pipeline();
     KC_TRY(pipeline.run([&] {
@@ -183,6 +185,7 @@ Status Scan::fillInDetails(ReadSession& session)
 void Scan::record(int database, std::span<Probe> probes)
 {
     Ledger::Access ledger = m_ledger->access();
+    const KeyId before = ledger.keys().size();
     for (Probe& probe : probes) {
         if (probe.denied && !probe.id && !ledger.find(database, probe.name))
             ++m_deniedKeys;
@@ -191,6 +194,7 @@ void Scan::record(int database, std::span<Probe> probes)
         else
             probe.id = ledger.put(database, probe.name, probe.facts);
     }
+    advance(ledger.keys().size() - before);
 }
 
 void Scan::beginPhase(Phase phase, int64_t expected)

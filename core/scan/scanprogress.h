@@ -18,7 +18,7 @@ struct ScanProgress {
     int64_t done = 0;     // keys, in this phase
     int64_t expected = 0; // likewise
     double keysPerSecond = 0;
-    double coverage = 0;   // of the keys that were to be sized; 1 only when all were
+    double coverage = 0;      // of the keys that were to be sized; 1 only when all were
     bool wholeServer = false; // no database or pattern was chosen
     Seconds elapsed{};
     QString waitReason;

@@ -54,7 +54,8 @@ Preferences Preferences::load()
             *number = value;
     }
     preferences.thresholds.strict = file.value("thresholds/strict").toBool();
-    preferences.theme = static_cast<Theme>(std::max<qsizetype>(0, themeNames().indexOf(file.value("theme").toString())));
+    preferences.theme =
+        static_cast<Theme>(std::max<qsizetype>(0, themeNames().indexOf(file.value("theme").toString())));
     return preferences;
 }
 

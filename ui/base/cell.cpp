@@ -120,6 +120,8 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
         painter->drawRoundedRect(pill, pill.height() / 2, pill.height() / 2);
         area.setLeft(area.left() + Padding);
         ink = cell.color;
+    } else if (cell.look == Cell::Look::Alert) {
+        ink = colors::danger();
     } else if (cell.color.isValid()) {
         painter->setBrush(cell.color);
         painter->drawEllipse(QPointF(area.left() + 4.5, area.center().y()), 4.5, 4.5);

@@ -3,13 +3,14 @@
 #include "core/keys/thresholds.h"
 
 #include <QColor>
+#include <QHeaderView>
 #include <QStyledItemDelegate>
 
 namespace kc::ui {
 
 // What one cell of a table shows. Every table in the window is drawn from these, by CellDelegate.
 struct Cell {
-    enum class Look { Plain, Muted, Name, Badge };
+    enum class Look { Plain, Muted, Name, Badge, Alert };
 
     QString text;
     QString toolTip;

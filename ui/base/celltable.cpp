@@ -32,6 +32,13 @@ void CellModel::setRows(CellRows rows)
         emit dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
 }
 
+void CellModel::markSorted(int section, bool descending)
+{
+    m_sortedSection = section;
+    m_descending = descending;
+    emit headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+}
+
 int CellModel::rowCount(const QModelIndex& parent) const
 {
     return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
@@ -53,7 +60,11 @@ QVariant CellModel::headerData(int section, Qt::Orientation orientation, int rol
 {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
-    return m_columns[static_cast<size_t>(section)].headerData(role);
+    // The style's own arrow would be drawn over a title that is aligned to the right.
+    Column column = m_columns[static_cast<size_t>(section)];
+    if (section == m_sortedSection)
+        column.title += m_descending ? QStringLiteral(" ↓") : QStringLiteral(" ↑");
+    return column.headerData(role);
 }
 
 CellTable::CellTable(const char* objectName, const std::vector<Column>& columns)

@@ -15,6 +15,8 @@ public:
     // Changes rows in place, so that the view keeps its scroll position.
     void setRows(CellRows rows);
 
+    void markSorted(int section, bool descending);
+
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -23,6 +25,8 @@ public:
 private:
     std::vector<Column> m_columns;
     CellRows m_rows;
+    int m_sortedSection = -1;
+    bool m_descending = false;
 };
 
 // A read-only table of up to a few hundred rows, at most one of them marked.
@@ -33,6 +37,7 @@ public:
 
     void setRows(CellRows rows, int markedRow = -1);
     void setEmptyText(const QString& text);
+    void markSorted(int section, bool descending) { m_model->markSorted(section, descending); }
     int rowsThatFit() const;
 
 signals:

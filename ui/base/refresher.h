@@ -76,9 +76,8 @@ private:
         m_running = true;
         m_stop = {};
         m_started = now();
-        m_watcher.setFuture(QtConcurrent::run([compute = m_prepare(), stop = m_stop.get_token()]() mutable {
-            return std::exchange(compute, {})(stop);
-        }));
+        m_watcher.setFuture(QtConcurrent::run(
+            [compute = m_prepare(), stop = m_stop.get_token()]() mutable { return std::exchange(compute, {})(stop); }));
     }
 
     void finish()
@@ -90,7 +89,8 @@ private:
             startIfDue();
             return;
         }
-        m_rest.start(std::chrono::duration_cast<std::chrono::milliseconds>(std::max<Seconds>(8 * since(m_started), 150ms)));
+        m_rest.start(
+            std::chrono::duration_cast<std::chrono::milliseconds>(std::max<Seconds>(8 * since(m_started), 150ms)));
         Value old = std::exchange(m_value, std::move(value));
         m_onChanged();
         discard(std::move(old));

@@ -68,6 +68,13 @@ QString makeStyleSheet()
         QProgressBar { background: @border; border: none; border-radius: 2px; max-height: 4px; }
         QProgressBar::chunk { background: @accent; border-radius: 2px; }
         QSplitter::handle { background: transparent; }
+        QComboBox { background: @surface; border: 1px solid @border; border-radius: 5px; padding: 5px 6px 5px 8px; }
+        QComboBox:hover, QComboBox:focus { border-color: @accent; }
+        QComboBox:disabled { background: transparent; }
+        QComboBox::drop-down { border: none; }
+        QTabWidget::pane { border: none; border-top: 1px solid @border; }
+        QTabWidget > QTabBar::tab { color: @muted; padding: 4px 2px 4px 12px; border-right: 1px solid @border; }
+        QTabWidget > QTabBar::tab:selected { color: @text; background: @surface; }
         QTabBar[role=views]::tab { color: @muted; border-bottom: 2px solid transparent; padding: 6px 14px; }
         QTabBar[role=views]::tab:hover { color: @text; }
         QTabBar[role=views]::tab:selected { color: @text; border-color: @accent; }

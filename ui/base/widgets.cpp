@@ -94,7 +94,8 @@ QVBoxLayout* column(std::initializer_list<QWidget*> widgets)
 
 void askConsent(QWidget* parent, const QString& risk, const QString& action, const std::function<void()>& onAgreed)
 {
-    auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Before going on"), risk, QMessageBox::Cancel, parent);
+    auto* box =
+        new QMessageBox(QMessageBox::Warning, QObject::tr("Before going on"), risk, QMessageBox::Cancel, parent);
     box->setTextFormat(Qt::PlainText);
     box->setAttribute(Qt::WA_DeleteOnClose);
     QPushButton* agree = box->addButton(action, QMessageBox::AcceptRole);
@@ -135,6 +136,21 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     painter.drawText(contentsRect(), static_cast<int>(alignment()),
                      fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+}
+
+Choice::Choice()
+{
+    setSizeAdjustPolicy(AdjustToContents);
+}
+
+void Choice::paintEvent(QPaintEvent* event)
+{
+    QComboBox::paintEvent(event);
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(palette().text(), 1.3));
+    painter.translate(width() - 12, height() / 2.0);
+    painter.drawPolyline(QPolygonF({{-3.5, -1.5}, {0, 2}, {3.5, -1.5}}));
 }
 
 Banner::Banner()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QFrame>
 #include <QLabel>
 #include <QPushButton>
@@ -37,6 +38,15 @@ class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const char* role = "");
     void setFullText(const QString& text);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+// A combo box that matches the theme's flat fields. A style sheet can give it an arrow only from an image file.
+class Choice : public QComboBox {
+public:
+    Choice();
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -116,10 +116,12 @@ void ContentsView::showValue()
     const int64_t offset = type() == KeyType::String ? parseNumber(element->name).value_or(0) : 0;
     QString text = formatValue(bytes, format, m_instance.charset(), offset);
     if (bytes.empty() && length > 0)
-        text = tr("This value is %1. A field can only be read whole, which would block the server.").arg(formatBytes(length));
+        text = tr("This value is %1. A field can only be read whole, which would block the server.")
+                   .arg(formatBytes(length));
     else if (std::ssize(bytes) < length)
         text += u'\n' + tr("… the first %1 of %2").arg(formatBytes(std::ssize(bytes)), formatBytes(length));
-    m_value->setWordWrapMode(format == ValueFormat::Hex ? QTextOption::NoWrap : QTextOption::WrapAtWordBoundaryOrAnywhere);
+    m_value->setWordWrapMode(format == ValueFormat::Hex ? QTextOption::NoWrap
+                                                        : QTextOption::WrapAtWordBoundaryOrAnywhere);
     m_value->setPlainText(text);
 }
 

@@ -5,7 +5,6 @@
 #include "ui/base/widgets.h"
 #include "ui/session/instance.h"
 
-#include <QComboBox>
 #include <QPlainTextEdit>
 
 namespace kc::ui {
@@ -27,7 +26,7 @@ private:
     Instance& m_instance;
     CellTable* m_elements;
     QPlainTextEdit* m_value = new QPlainTextEdit;
-    QComboBox* m_format = new QComboBox;
+    QComboBox* m_format = new Choice;
     ElidedLabel* m_position = new ElidedLabel("muted");
     QPushButton* m_first = makeButton(tr("First"), "firstPage");
     QPushButton* m_next = makeButton(tr("Next"), "nextPage");

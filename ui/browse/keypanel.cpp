@@ -23,7 +23,8 @@ KeyPanel::KeyPanel(Instance& instance)
     m_name->setFixedHeight(2 * m_name->fontMetrics().lineSpacing() + 4);
     m_remark->setObjectName("keyRemark");
     m_error->setObjectName("keyError");
-    m_refine->setToolTip(plainToolTip(tr("Walks the whole key in paced batches, and works out its size from every element.")));
+    m_refine->setToolTip(
+        plainToolTip(tr("Walks the whole key in paced batches, and works out its size from every element.")));
     m_read->setToolTip(plainToolTip(tr("Reads a small slice at a time. Nothing is written.")));
 
     const std::array names{tr("Database"), tr("Type"), tr("Size"), tr("Length"), tr("TTL"), tr("Severity")};

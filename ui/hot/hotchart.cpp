@@ -42,7 +42,8 @@ HotChart::HotChart(Instance& instance)
         pane->setMinimumMargins({0, 8, 30, 8});
         pane->axis(QCPAxis::atBottom)->setTicker(times);
         pane->axis(QCPAxis::atLeft)->setTicker(rates);
-        connect(pane->axis(QCPAxis::atBottom), qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this, &HotChart::followAxis);
+        connect(pane->axis(QCPAxis::atBottom), qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+                &HotChart::followAxis);
     }
     m_panes[0]->axis(QCPAxis::atBottom)->setTickLabels(false);
     m_panes[0]->axis(QCPAxis::atLeft)->setLabel(tr("Reads/s"));
@@ -109,7 +110,8 @@ void HotChart::addLine(const HotView::Line& line)
         if (std::ranges::all_of(line.rates, [&](const CallRate& rate) { return rate.*rateOf == 0; }))
             continue;
         QCPGraph* graph = addGraph(pane->axis(QCPAxis::atBottom), pane->axis(QCPAxis::atLeft));
-        graph->setPen(QPen(colorOf(line.key), m_instance.selection().is(line.key) ? 3.5 : 1.8, Qt::SolidLine, Qt::RoundCap));
+        graph->setPen(
+            QPen(colorOf(line.key), m_instance.selection().is(line.key) ? 3.5 : 1.8, Qt::SolidLine, Qt::RoundCap));
         if (line.rates.size() == 1)
             graph->setScatterStyle(QCPScatterStyle::ssDisc);
         for (const CallRate& rate : line.rates) {

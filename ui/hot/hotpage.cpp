@@ -67,13 +67,14 @@ void HotPage::showProgress()
     const WatchController& watch = m_instance.watch();
     const WatchProgress& progress = watch.progress();
     m_watch->setText(watch.isRunning() ? tr("Stop watching") : tr("Watch"));
-    m_placeholder->setText(watch.isRunning()
-                               ? tr("Taking the first samples…")
-                               : tr("Press Watch to see which keys get the most calls.\nKeycleave samples MONITOR in short "
-                                    "bursts that the server itself ends. It changes no setting and keeps no value."));
+    m_placeholder->setText(
+        watch.isRunning() ? tr("Taking the first samples…")
+                          : tr("Press Watch to see which keys get the most calls.\nKeycleave samples MONITOR in short "
+                               "bursts that the server itself ends. It changes no setting and keeps no value."));
     QStringList parts;
     if (const auto& view = watch.view(); view && view->ranking.seconds > 0)
-        parts << tr("%1 calls a second over %2").arg(formatRate(view->ranking.allCalls), formatDuration(Seconds(view->ranking.seconds)));
+        parts << tr("%1 calls a second over %2")
+                     .arg(formatRate(view->ranking.allCalls), formatDuration(Seconds(view->ranking.seconds)));
     if (watch.isRunning() && progress.watchedShare > 0)
         parts << tr("sampling %1 of the time").arg(formatShare(progress.watchedShare));
     if (!progress.waitReason.isEmpty())
@@ -97,13 +98,16 @@ void HotPage::showView()
     m_chartArea->setCurrentIndex(view ? 1 : 0);
     m_export->setEnabled(view != nullptr);
     m_follow->setEnabled(!m_instance.watch().isFollowing());
-    m_table->setEmptyText(view ? tr("No call on a key was seen in this time.") : tr("The hottest keys will be ranked here."));
+    m_table->setEmptyText(view ? tr("No call on a key was seen in this time.")
+                               : tr("The hottest keys will be ranked here."));
     showProgress();
     if (!view)
         return;
 
     const HotRanking& ranking = view->ranking;
-    const auto rate = [](double value) { return Cell{formatRate(value), {}, value > 0 ? Cell::Look::Plain : Cell::Look::Muted}; };
+    const auto rate = [](double value) {
+        return Cell{formatRate(value), {}, value > 0 ? Cell::Look::Plain : Cell::Look::Muted};
+    };
     CellRows rows;
     int marked = -1;
     for (const KeyHeat& heat : std::span(ranking.keys).first(std::min(RowsShown, ranking.keys.size()))) {
@@ -113,9 +117,12 @@ void HotPage::showView()
         const QColor color = m_chart->colorOf(heat.key);
         name.color = color.isValid() ? color : QColor(Qt::transparent);
         const bool isHot = m_instance.thresholds().isHot(heat.calls(), ranking.allCalls);
-        rows.push_back({name, Cell::muted(QString::number(heat.key.database)),
-                        Cell::amount(formatRate(heat.calls()), heat.calls(), ranking.keys[0].calls()), rate(heat.reads),
-                        rate(heat.writes), {formatShare(ranking.shareOf(heat))},
+        rows.push_back({name,
+                        Cell::muted(QString::number(heat.key.database)),
+                        Cell::amount(formatRate(heat.calls()), heat.calls(), ranking.keys[0].calls()),
+                        rate(heat.reads),
+                        rate(heat.writes),
+                        {formatShare(ranking.shareOf(heat))},
                         isHot ? Cell{tr("hot"), {}, Cell::Look::Badge, colors::danger()} : Cell()});
     }
     m_table->setRows(std::move(rows), marked);
@@ -124,7 +131,8 @@ void HotPage::showView()
 void HotPage::exportCsv()
 {
     // The ranking as it is now, not as it will be when the dialog closes.
-    const auto write = [view = m_instance.watch().view(), limits = m_instance.thresholds()](ExportFile& file, const JobControl&) {
+    const auto write = [view = m_instance.watch().view(), limits = m_instance.thresholds()](ExportFile& file,
+                                                                                            const JobControl&) {
         return exportHotKeys(file, ExportFormat::Csv, view->ranking, limits);
     };
     askSavePath(this, tr("Export the hot keys"), m_instance.suggestedFileName("hot-keys", "csv"),

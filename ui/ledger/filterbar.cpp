@@ -49,8 +49,9 @@ KeyFilter FilterBar::typedFilter() const
 {
     const int type = m_type->currentData().toInt();
     return {bytesFromText(m_text->text().trimmed(), m_instance.charset()),
-            type < 0 ? std::nullopt : std::optional(static_cast<KeyType>(type)), parseBytes(m_minSize->text()).value_or(0),
-            static_cast<Severity>(m_severity->currentIndex()), m_instance.views().query().filter.pattern};
+            type < 0 ? std::nullopt : std::optional(static_cast<KeyType>(type)),
+            parseBytes(m_minSize->text()).value_or(0), static_cast<Severity>(m_severity->currentIndex()),
+            m_instance.views().query().filter.pattern};
 }
 
 void FilterBar::apply()
@@ -73,7 +74,8 @@ void FilterBar::showFilter()
     m_severity->setCurrentIndex(static_cast<int>(filter.minSeverity));
     m_pattern->setVisible(filter.pattern.has_value());
     if (filter.pattern) {
-        const QString pattern = fontMetrics().elidedText(m_instance.label(filter.pattern->pattern), Qt::ElideMiddle, 200);
+        const QString pattern =
+            fontMetrics().elidedText(m_instance.label(filter.pattern->pattern), Qt::ElideMiddle, 200);
         m_pattern->setText(withoutMnemonics(pattern) + QStringLiteral("  ×"));
     }
 }

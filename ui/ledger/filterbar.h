@@ -3,7 +3,6 @@
 #include "ui/base/widgets.h"
 #include "ui/session/instance.h"
 
-#include <QComboBox>
 #include <QLineEdit>
 
 namespace kc::ui {
@@ -20,9 +19,9 @@ private:
 
     Instance& m_instance;
     QLineEdit* m_text = new QLineEdit;
-    QComboBox* m_type = new QComboBox;
+    QComboBox* m_type = new Choice;
     QLineEdit* m_minSize = new QLineEdit;
-    QComboBox* m_severity = new QComboBox;
+    QComboBox* m_severity = new Choice;
     QPushButton* m_pattern = makeButton({}, "patternFilter");
     QLabel* m_sizeProblem = makeLabel(tr("Write a size like 10 KiB"), "problem");
     QTimer m_typing;

@@ -24,7 +24,7 @@ std::vector<Column> ledgerColumns()
              QObject::tr("Elements, or a string's bytes. Empty where asking would have reset the key's idle time.")},
             {QObject::tr("TTL"), 11, Qt::AlignRight, QObject::tr("Time to live when the key was measured.")},
             {QObject::tr("Severity"), 9, Qt::AlignLeft, QObject::tr("Which threshold the key is over.")},
-            {QObject::tr("Calls/s"), 9, Qt::AlignRight, QObject::tr("Over the time shown under Hot keys.")}};
+            {QObject::tr("Calls/s"), 12, Qt::AlignRight, QObject::tr("Over the time shown under Hot keys.")}};
 }
 
 } // namespace
@@ -41,8 +41,7 @@ KeyTableView::KeyTableView(Instance& instance)
     m_scrollBar->setObjectName("ledgerScrollBar");
     QHeaderView* header = m_table->horizontalHeader();
     header->setSectionsClickable(true);
-    header->setSortIndicatorShown(true);
-    header->setSortIndicator(static_cast<int>(KeyColumn::Bytes), Qt::DescendingOrder);
+    m_table->markSorted(static_cast<int>(KeyColumn::Bytes), true);
     QHBoxLayout* layout = row({m_table, m_scrollBar});
     layout->setSpacing(0);
     setLayout(layout);
@@ -66,7 +65,7 @@ void KeyTableView::sortBy(int section)
     const auto column = static_cast<KeyColumn>(section);
     query.descending = column == query.sortColumn ? !query.descending : column >= KeyColumn::Bytes;
     query.sortColumn = column;
-    m_table->horizontalHeader()->setSortIndicator(section, query.descending ? Qt::DescendingOrder : Qt::AscendingOrder);
+    m_table->markSorted(section, query.descending);
     m_instance.views().setQuery(query);
 }
 
@@ -112,7 +111,7 @@ std::vector<Cell> KeyTableView::cellsOf(const KeyView& view, KeyId id) const
     if (const auto rate = view.callsOf(id); rate && m_instance.watch().view()) {
         calls.text = formatRate(*rate);
         if (m_instance.thresholds().isHot(*rate, m_instance.watch().view()->ranking.allCalls))
-            calls = {calls.text, tr("Hot"), Cell::Look::Plain, colors::danger()};
+            calls = {tr("hot · %1").arg(calls.text), {}, Cell::Look::Alert};
     }
     return {Cell::name(m_instance.label(view.keys->name(id))),
             Cell::muted(QString::number(view.keys->database(id))),
@@ -151,7 +150,7 @@ bool KeyTableView::moveSelection(int key)
     const auto& view = m_instance.views().keys();
     const int total = view ? static_cast<int>(view->rows.size()) : 0;
     const int page = m_scrollBar->pageStep();
-    const QHash<int, int> steps{{Qt::Key_Up, -1},      {Qt::Key_Down, 1},      {Qt::Key_PageUp, -page},
+    const QHash<int, int> steps{{Qt::Key_Up, -1},         {Qt::Key_Down, 1},      {Qt::Key_PageUp, -page},
                                 {Qt::Key_PageDown, page}, {Qt::Key_Home, -total}, {Qt::Key_End, total}};
     if (total == 0 || !steps.contains(key))
         return false;

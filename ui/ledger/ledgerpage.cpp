@@ -43,7 +43,8 @@ void LedgerPage::showCount()
     if (view->query != m_instance.views().query())
         m_count->setFullText(tr("Sorting and filtering…"));
     else
-        m_count->setFullText((isFiltered ? tr("Filtered: %1, %2") : tr("%1, %2")).arg(formatKeyCount(view->shown.keys), formatBytes(view->shown.bytes)));
+        m_count->setFullText((isFiltered ? tr("Filtered: %1, %2") : tr("%1, %2"))
+                                 .arg(formatKeyCount(view->shown.keys), formatBytes(view->shown.bytes)));
 }
 
 void LedgerPage::exportAs(ExportFormat format)
@@ -56,10 +57,12 @@ void LedgerPage::exportAs(ExportFormat format)
             return;
         // The view on screen may lag behind the ledger, and a file marked complete must not.
         const ScanProgress scan = m_instance.scan().shown();
-        const auto write = [=, query = m_instance.views().query(), calls = shown->calls](ExportFile& file, const JobControl& control) {
+        const auto write = [=, query = m_instance.views().query(), calls = shown->calls](ExportFile& file,
+                                                                                         const JobControl& control) {
             return exportLedger(file, format, *runQuery(ledger->snapshot(), query, calls), scan, control);
         };
-        m_instance.save(path, scan.isComplete() ? tr("the keys shown") : tr("the keys shown, from a partial scan,"), write);
+        m_instance.save(path, scan.isComplete() ? tr("the keys shown") : tr("the keys shown, from a partial scan,"),
+                        write);
     });
 }
 

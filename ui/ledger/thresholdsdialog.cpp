@@ -15,7 +15,8 @@ ThresholdsDialog::ThresholdsDialog(const Thresholds& thresholds, QWidget* parent
     grid->setSpacing(Gap - 2);
     grid->addWidget(makeHeading(tr("Big over")), 0, 1);
     grid->addWidget(makeHeading(tr("Severe over")), 0, 2);
-    const auto addLimit = [&](const QString& name, const char* bigName, const char* severeName, Limit& limit, bool isSize) {
+    const auto addLimit = [&](const QString& name, const char* bigName, const char* severeName, Limit& limit,
+                              bool isSize) {
         const int line = grid->rowCount();
         grid->addWidget(makeLabel(name), line, 0);
         grid->addWidget(addField(bigName, tr("%1, big").arg(name), limit.big, isSize), line, 1);
@@ -36,16 +37,18 @@ ThresholdsDialog::ThresholdsDialog(const Thresholds& thresholds, QWidget* parent
     addHot(tr("Or per cent of the server's calls"), "hotShare", m_thresholds.hotSharePercent);
     addHot(tr("…with at least this many a second"), "hotFloor", m_thresholds.hotShareFloor);
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel | QDialogButtonBox::RestoreDefaults);
+    auto* buttons =
+        new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel | QDialogButtonBox::RestoreDefaults);
     connect(buttons, &QDialogButtonBox::accepted, this, &ThresholdsDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons->button(QDialogButtonBox::RestoreDefaults), &QPushButton::clicked, this, [this] {
         m_thresholds = {};
         showValues();
     });
-    QLabel* hint = makeParagraph(tr("After lowering a length, scan again: some servers are asked a key's length only when it "
-                                    "could be over a threshold."),
-                                 "muted");
+    QLabel* hint =
+        makeParagraph(tr("After lowering a length, scan again: some servers are asked a key's length only when it "
+                         "could be over a threshold."),
+                      "muted");
     QVBoxLayout* layout = column({hint, m_problem, buttons});
     layout->insertLayout(0, grid);
     layout->setContentsMargins(16, 16, 16, 16);

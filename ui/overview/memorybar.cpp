@@ -38,7 +38,8 @@ bool MemoryBar::event(QEvent* event)
     if (event->type() != QEvent::ToolTip)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    const auto area = std::ranges::find_if(m_helpAreas, [&](const auto& item) { return item.first.contains(help->pos()); });
+    const auto area =
+        std::ranges::find_if(m_helpAreas, [&](const auto& item) { return item.first.contains(help->pos()); });
     QToolTip::showText(help->globalPos(), area == m_helpAreas.end() ? QString() : plainToolTip(area->second), this);
     return true;
 }
@@ -69,7 +70,8 @@ void MemoryBar::paintEvent(QPaintEvent* /*event*/)
         painter.drawEllipse(QPointF(legend.left() + 4.5, legend.top() + lineHeight / 2.0), 4.5, 4.5);
         const QRectF words = legend.adjusted(15, 0, -6, 0);
         painter.setPen(colors::muted());
-        painter.drawText(words, Qt::AlignTop, fontMetrics().elidedText(part.name, Qt::ElideRight, qRound(words.width())));
+        painter.drawText(words, Qt::AlignTop,
+                         fontMetrics().elidedText(part.name, Qt::ElideRight, qRound(words.width())));
         painter.setPen(colors::text());
         painter.drawText(words, Qt::AlignBottom, formatBytes(part.bytes));
 

@@ -68,8 +68,9 @@ OverviewPage::OverviewPage(Instance& instance)
     connect(&instance, &Instance::appearanceChanged, this, &OverviewPage::showTotals);
     connect(&instance, &Instance::appearanceChanged, this, &OverviewPage::showFamilies);
     connect(&instance.selection(), &Selection::keyChanged, this, &OverviewPage::showWorst);
-    connect(m_worst, &CellTable::rowPicked, this,
-            [this](int row) { m_instance.selection().pick(m_instance.views().totals()->worst.at(static_cast<size_t>(row))); });
+    connect(m_worst, &CellTable::rowPicked, this, [this](int row) {
+        m_instance.selection().pick(m_instance.views().totals()->worst.at(static_cast<size_t>(row)));
+    });
     const auto openLedger = [this](const KeyFilter& filter) {
         m_instance.setFilter(filter);
         emit ledgerWanted();
@@ -98,17 +99,19 @@ void OverviewPage::showTotals()
         if (totals.byType[type].keys > 0)
             m_listedTypes.push_back(static_cast<KeyType>(type));
     }
-    std::ranges::stable_sort(m_listedTypes, std::greater(), [&](KeyType type) { return totals.byType[familyIndex(type)].bytes; });
+    std::ranges::stable_sort(m_listedTypes, std::greater(),
+                             [&](KeyType type) { return totals.byType[familyIndex(type)].bytes; });
     CellRows types;
     for (const KeyType type : m_listedTypes) {
-        Cell name = type == KeyType::Unknown ? Cell{.text = tr("not known yet"), .color = colors::ofType(type)} : Cell::type(type);
+        Cell name = type == KeyType::Unknown ? Cell{.text = tr("not known yet"), .color = colors::ofType(type)}
+                                             : Cell::type(type);
         name.toolTip = tr("Double-click to list these keys.");
         types.push_back(tallyRow(name, totals.byType[familyIndex(type)], totals.all));
     }
     m_types->setRows(std::move(types));
 
-    const std::array<QString, TtlBandCount> bands{tr("never"),         tr("within a minute"), tr("within an hour"),
-                                                  tr("within a day"),  tr("within a week"),   tr("later"),
+    const std::array<QString, TtlBandCount> bands{tr("never"),        tr("within a minute"), tr("within an hour"),
+                                                  tr("within a day"), tr("within a week"),   tr("later"),
                                                   tr("not known yet")};
     CellRows ttls;
     for (size_t band = 0; band < TtlBandCount; ++band) {
@@ -132,8 +135,11 @@ void OverviewPage::showWorst()
         for (const ListedKey& key : totals->worst) {
             if (m_instance.selection().is(key.ref))
                 marked = static_cast<int>(rows.size());
-            rows.push_back({Cell::name(m_instance.label(key.ref.name)), Cell::type(key.facts.type), Cell::size(key.facts, largest),
-                            {lengthLabel(key.facts), lengthWithUnit(key.facts)}, Cell::severity(key.facts, m_instance.thresholds())});
+            rows.push_back({Cell::name(m_instance.label(key.ref.name)),
+                            Cell::type(key.facts.type),
+                            Cell::size(key.facts, largest),
+                            {lengthLabel(key.facts), lengthWithUnit(key.facts)},
+                            Cell::severity(key.facts, m_instance.thresholds())});
         }
     }
     m_worst->setRows(std::move(rows), marked);

@@ -45,9 +45,12 @@ void ServerCards::showServer()
     const QString role = server.role == "master" ? tr("primary") : tr("replica");
     m_product->setText(server.product.isEmpty() ? tr("Server without INFO") : server.product);
     m_facts[0]->setFullText(m_instance.endpoint().address());
-    m_facts[1]->setFullText(joined({formatKeyCount(server.keyCount()), server.role.isEmpty() ? QString() : role,
-                                    server.uptimeSeconds ? tr("up %1").arg(formatDuration(std::chrono::seconds(*server.uptimeSeconds))) : QString()}));
-    m_facts[2]->setFullText(joined({counted(tr("Clients: %1"), server.clients), counted(tr("evicted keys: %1"), server.evictedKeys)}));
+    m_facts[1]->setFullText(
+        joined({formatKeyCount(server.keyCount()), server.role.isEmpty() ? QString() : role,
+                server.uptimeSeconds ? tr("up %1").arg(formatDuration(std::chrono::seconds(*server.uptimeSeconds)))
+                                     : QString()}));
+    m_facts[2]->setFullText(
+        joined({counted(tr("Clients: %1"), server.clients), counted(tr("evicted keys: %1"), server.evictedKeys)}));
     showMemory();
 }
 
@@ -60,12 +63,14 @@ void ServerCards::showMemory()
         return;
     }
     const int64_t used = *server.usedMemory;
-    m_used->setText(server.memoryLimit ? tr("%1 of %2").arg(formatBytes(used), formatBytes(*server.memoryLimit)) : formatBytes(used));
+    m_used->setText(server.memoryLimit ? tr("%1 of %2").arg(formatBytes(used), formatBytes(*server.memoryLimit))
+                                       : formatBytes(used));
     const QString limit = server.memoryLimit
         ? tr("%1 of the limit").arg(formatShare(static_cast<double>(used) / static_cast<double>(*server.memoryLimit)))
         : tr("no limit is set");
-    m_limit->setFullText(joined({limit, server.memoryLimit ? server.evictionPolicy : QString(),
-                                 server.residentMemory ? tr("%1 resident").arg(formatBytes(*server.residentMemory)) : QString()}));
+    m_limit->setFullText(
+        joined({limit, server.memoryLimit ? server.evictionPolicy : QString(),
+                server.residentMemory ? tr("%1 resident").arg(formatBytes(*server.residentMemory)) : QString()}));
     m_bar->setParts(memoryParts(used));
 }
 
@@ -82,14 +87,17 @@ std::vector<MemoryBar::Part> ServerCards::memoryParts(int64_t used) const
     const int64_t rest = used - buffers - baseline - keys;
     return {
         {tr("Keys"), keys, colors::accent(),
-         rest < 0 ? tr("The server's figures for single keys add up to more than it uses: some versions overstate them.")
-                  : tr("The sum of the scanned keys' sizes.")},
+         rest < 0
+             ? tr("The server's figures for single keys add up to more than it uses: some versions overstate them.")
+             : tr("The sum of the scanned keys' sizes.")},
         {sawEveryKey ? tr("Not explained by keys") : tr("Not scanned"), rest,
          sawEveryKey ? colors::ofSeries(1) : colors::ofType(KeyType::Unknown),
-         sawEveryKey ? tr("The tables of keys and expiry times, values still being freed, and the error of sampled sizes.")
-                     : tr("Keys that no scan has sized, and the server's tables.")},
+         sawEveryKey
+             ? tr("The tables of keys and expiry times, values still being freed, and the error of sampled sizes.")
+             : tr("Keys that no scan has sized, and the server's tables.")},
         {tr("Buffers"), buffers, colors::ofSeries(3),
-         tr("Clients: %1\nReplication and append-only file: %2").arg(formatBytes(server.clientMemory), formatBytes(server.replicationMemory))},
+         tr("Clients: %1\nReplication and append-only file: %2")
+             .arg(formatBytes(server.clientMemory), formatBytes(server.replicationMemory))},
         {tr("Server itself"), baseline, colors::ofSeries(2), tr("What an empty server uses, and its scripts.")},
         {tr("Free"), server.memoryLimit.value_or(0) - used, colors::border(), tr("What is left under maxmemory.")},
     };

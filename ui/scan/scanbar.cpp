@@ -60,7 +60,8 @@ ScanBar::ScanBar(Instance& instance)
 
 void ScanBar::listDatabases()
 {
-    const int chosen = m_database->count() > 0 ? m_database->currentData().toInt() : m_instance.endpoint().database.value_or(-1);
+    const int chosen =
+        m_database->count() > 0 ? m_database->currentData().toInt() : m_instance.endpoint().database.value_or(-1);
     std::map<int, DatabaseSize> databases = m_instance.server().databases;
     if (chosen >= 0)
         databases.try_emplace(chosen);
@@ -109,8 +110,9 @@ void ScanBar::showProgress()
     }
     const ScanProgress& progress = running ? scan.latest() : scan.shown();
     const auto& totals = m_instance.views().totals();
-    m_status->setFullText(scan.isPaused() ? tr("Paused at %1. Nothing is being sent.").arg(formatShare(progress.fraction()))
-                                          : progress.headline());
+    m_status->setFullText(scan.isPaused()
+                              ? tr("Paused at %1. Nothing is being sent.").arg(formatShare(progress.fraction()))
+                              : progress.headline());
     if (!progress.waitReason.isEmpty() && !scan.isPaused())
         m_detail->setFullText(progress.waitReason);
     else

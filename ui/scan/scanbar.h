@@ -3,7 +3,6 @@
 #include "ui/base/widgets.h"
 #include "ui/session/instance.h"
 
-#include <QComboBox>
 #include <QLineEdit>
 #include <QProgressBar>
 
@@ -26,9 +25,9 @@ private:
     void showOutcome();
 
     Instance& m_instance;
-    QComboBox* m_database = new QComboBox;
+    QComboBox* m_database = new Choice;
     QLineEdit* m_match = new QLineEdit;
-    QComboBox* m_pace = new QComboBox;
+    QComboBox* m_pace = new Choice;
     QPushButton* m_scan = makeButton(tr("Scan"), "scan", "primary");
     QPushButton* m_pause = makeButton(tr("Pause"), "pause");
     QPushButton* m_stop = makeButton(tr("Stop"), "stop");

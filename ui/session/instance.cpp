@@ -71,7 +71,13 @@ QString Instance::label(std::string_view name) const
     return nameLabel(name, m_charset);
 }
 
-void Instance::save(const QString& path, const QString& what, std::function<Status(ExportFile&, const JobControl&)> write)
+QString Instance::label(const PatternTree::Node& pattern) const
+{
+    return pattern.children.empty() ? label(pattern.pattern) : label(pattern.pattern) + u'…';
+}
+
+void Instance::save(const QString& path, const QString& what,
+                    std::function<Status(ExportFile&, const JobControl&)> write)
 {
     std::erase_if(m_saves, [](const auto& job) { return job->isDone(); });
     emit notice(tr("Saving %1…").arg(what));

@@ -32,12 +32,13 @@ public:
     Charset charset() const { return m_charset; }
     void setCharset(Charset charset);
     QString label(std::string_view name) const;
+    QString label(const PatternTree::Node& pattern) const;
 
     // Writes a file on a worker, and says how that went.
     void save(const QString& path, const QString& what, std::function<Status(ExportFile&, const JobControl&)> write);
     QString suggestedFileName(const QString& kind, const QString& suffix) const;
 
-    signals:
+signals:
     void serverChanged();
     void appearanceChanged(); // thresholds, character set or colours
     void notice(const QString& text);

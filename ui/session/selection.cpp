@@ -68,17 +68,18 @@ void Selection::pick(const KeyRef& key)
 void Selection::lookUp(std::vector<KeyRef> candidates)
 {
     replace(State{candidates.front()});
-    submit(tr("Measuring…"), [candidates = std::move(candidates), limits = m_thresholds](KeyBrowser& browser, State& state) -> Status {
-        for (const KeyRef& key : candidates) {
-            KC_LET(facts, browser.measure(key, limits));
-            state.facts = facts;
-            if (!facts.gone) {
-                state.key = key;
-                break;
-            }
-        }
-        return {};
-    });
+    submit(tr("Measuring…"),
+           [candidates = std::move(candidates), limits = m_thresholds](KeyBrowser& browser, State& state) -> Status {
+               for (const KeyRef& key : candidates) {
+                   KC_LET(facts, browser.measure(key, limits));
+                   state.facts = facts;
+                   if (!facts.gone) {
+                       state.key = key;
+                       break;
+                   }
+               }
+               return {};
+           });
 }
 
 void Selection::clear()
@@ -160,7 +161,8 @@ void Selection::submit(const QString& activity, Task task)
     m_state->error.clear();
     {
         const std::scoped_lock lock(m_mutex);
-        m_next = [this, ticket = ++m_ticket, state = *m_state, ledger = m_ledger, task = std::move(task)](KeyBrowser& browser) mutable {
+        m_next = [this, ticket = ++m_ticket, state = *m_state, ledger = m_ledger,
+                  task = std::move(task)](KeyBrowser& browser) mutable {
             if (const Status status = task(browser, state); !status) {
                 state.error = status.error().message;
             } else if (ledger && state.facts) {

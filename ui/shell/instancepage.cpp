@@ -33,7 +33,8 @@ InstancePage::InstancePage(std::unique_ptr<Instance> instance, std::unique_ptr<D
     const auto addView = [&](const QString& title, QWidget* page) {
         const int index = tabs->addTab(title);
         pages->addWidget(page);
-        new QShortcut(QKeySequence(QStringLiteral("Ctrl+%1").arg(index + 1)), this, [tabs, index] { tabs->setCurrentIndex(index); });
+        new QShortcut(QKeySequence(QStringLiteral("Ctrl+%1").arg(index + 1)), this,
+                      [tabs, index] { tabs->setCurrentIndex(index); });
     };
     addView(tr("Overview"), overview);
     addView(tr("Ledger"), ledger);

@@ -19,8 +19,6 @@ MainWindow::MainWindow()
 
     m_tabs = new QTabWidget;
     m_tabs->setObjectName("instances");
-    m_tabs->setDocumentMode(true);
-    m_tabs->setTabsClosable(true);
     m_tabs->setMovable(true);
     m_tabs->setElideMode(Qt::ElideMiddle);
     QPushButton* add = makeButton(tr("+ New connection"), "newConnection", "link");
@@ -30,7 +28,6 @@ MainWindow::MainWindow()
     resize(1280, 760);
 
     connect(add, &QPushButton::clicked, this, &MainWindow::addStartPage);
-    connect(m_tabs, &QTabWidget::tabCloseRequested, this, &MainWindow::closeTab);
     connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::showCurrentTab);
     addStartPage();
 }
@@ -54,7 +51,9 @@ void MainWindow::addMenus()
     m_gb18030->setCheckable(true);
     view->addSeparator();
     auto* themes = new QActionGroup(this);
-    for (const auto& [theme, name] : {std::pair(Theme::System, tr("&System theme")), {Theme::Light, tr("&Light theme")}, {Theme::Dark, tr("&Dark theme")}}) {
+    for (const auto& [theme, name] : {std::pair(Theme::System, tr("&System theme")),
+                                      {Theme::Light, tr("&Light theme")},
+                                      {Theme::Dark, tr("&Dark theme")}}) {
         QAction* action = view->addAction(name, this, [this, chosen = theme] {
             m_preferences.theme = chosen;
             applyTheme(chosen);
@@ -66,10 +65,11 @@ void MainWindow::addMenus()
     }
 
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Keycleave"), this, [this] {
-        QMessageBox::about(this, tr("About Keycleave"),
-                           tr("Keycleave %1 finds big keys and hot keys in Redis and Valkey.\n\nFree software under the GNU "
-                              "General Public License, version 3 or later.")
-                               .arg(KEYCLEAVE_VERSION));
+        QMessageBox::about(
+            this, tr("About Keycleave"),
+            tr("Keycleave %1 finds big keys and hot keys in Redis and Valkey.\n\nFree software under the GNU "
+               "General Public License, version 3 or later.")
+                .arg(KEYCLEAVE_VERSION));
     });
 }
 
@@ -79,17 +79,29 @@ StartPage* MainWindow::addStartPage()
     connect(start, &StartPage::connected, this, [this, start](const Endpoint& endpoint, const ServerState& server) {
         std::unique_ptr<Demo> demo = start->takeDemo();
         const QString title = demo ? tr("Demo shop") : endpoint.address();
-        auto* page = new InstancePage(std::make_unique<Instance>(endpoint, server, title, m_preferences.thresholds), std::move(demo));
+        auto* page = new InstancePage(std::make_unique<Instance>(endpoint, server, title, m_preferences.thresholds),
+                                      std::move(demo));
         connect(page, &InstancePage::thresholdsWanted, this, &MainWindow::editThresholds);
         const int index = m_tabs->indexOf(start);
-        m_tabs->insertTab(index, page, withoutMnemonics(title));
+        insertTab(index, page, title);
         if (m_tabs->currentWidget() == start)
             m_tabs->setCurrentIndex(index);
         m_tabs->removeTab(index + 1);
         start->deleteLater();
     });
-    m_tabs->setCurrentIndex(m_tabs->addTab(start, tr("New connection")));
+    insertTab(m_tabs->count(), start, tr("New connection"));
+    m_tabs->setCurrentWidget(start);
     return start;
+}
+
+void MainWindow::insertTab(int index, QWidget* page, const QString& title)
+{
+    QPushButton* close = makeButton(QStringLiteral("×"), "closeTab", "link");
+    close->setAccessibleName(tr("Close %1").arg(title));
+    close->setFocusPolicy(Qt::NoFocus);
+    connect(close, &QPushButton::clicked, this, [this, page] { closeTab(m_tabs->indexOf(page)); });
+    m_tabs->insertTab(index, page, withoutMnemonics(title));
+    m_tabs->tabBar()->setTabButton(index, QTabBar::RightSide, close);
 }
 
 StartPage* MainWindow::idleStartPage()

@@ -24,6 +24,7 @@ private:
     void addMenus();
     StartPage* addStartPage();
     StartPage* idleStartPage();
+    void insertTab(int index, QWidget* page, const QString& title);
     void closeTab(int index);
     void showCurrentTab();
     void editThresholds();

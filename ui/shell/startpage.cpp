@@ -10,7 +10,8 @@ StartPage::StartPage()
     auto* form = new QGridLayout;
     form->setHorizontalSpacing(Gap);
     form->setVerticalSpacing(4);
-    const auto addField = [&](QLineEdit* field, const char* objectName, const QString& name, const QString& hint, int line, int place, int span) {
+    const auto addField = [&](QLineEdit* field, const char* objectName, const QString& name, const QString& hint,
+                              int line, int place, int span) {
         field->setObjectName(objectName);
         field->setAccessibleName(name);
         field->setPlaceholderText(hint);
@@ -23,6 +24,8 @@ StartPage::StartPage()
     addField(m_user, "user", tr("User"), tr("default"), 1, 0, 2);
     addField(m_password, "password", tr("Password"), tr("none"), 1, 2, 2);
     form->setRowMinimumHeight(2, 4);
+    for (int place = 0; place < form->columnCount(); ++place)
+        form->setColumnStretch(place, 1);
     m_password->setEchoMode(QLineEdit::Password);
     m_problem->setObjectName("connectProblem");
 
@@ -33,13 +36,17 @@ StartPage::StartPage()
     connection->addSpacing(2);
     connection->addLayout(actions);
     connection->addWidget(m_problem);
-    QHBoxLayout* demo = row({makeParagraph(tr("No server at hand? The demo starts a private one, with a shop's data and traffic."), "muted"), m_tryDemo});
+    QHBoxLayout* demo =
+        row({makeParagraph(tr("No server at hand? The demo starts a private one, with a shop's data and traffic."),
+                           "muted"),
+             m_tryDemo});
     demo->setStretch(0, 1);
 
     auto* centre = new QWidget;
-    centre->setLayout(column({makeHeading(QStringLiteral("Keycleave"), 2.4),
-                              makeParagraph(tr("Find every big key and hot key in Redis or Valkey, without hurting the server."), "muted"),
-                              makeLabel(), makeCard(connection), makeCard(demo)}));
+    centre->setLayout(column(
+        {makeHeading(QStringLiteral("Keycleave"), 2.4),
+         makeParagraph(tr("Find every big key and hot key in Redis or Valkey, without hurting the server."), "muted"),
+         makeLabel(), makeCard(connection), makeCard(demo)}));
     centre->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 68);
     QVBoxLayout* layout = column();
     layout->addStretch(2);

@@ -32,7 +32,8 @@ const std::vector<PatternId>& PrefixModel::childrenOf(PatternId id) const
         return byMemory;
     const auto [entry, isNew] = m_childrenByCount.try_emplace(id, byMemory);
     if (isNew)
-        std::ranges::stable_sort(entry->second, std::greater(), [this](PatternId child) { return m_tree->node(child).total.keys; });
+        std::ranges::stable_sort(entry->second, std::greater(),
+                                 [this](PatternId child) { return m_tree->node(child).total.keys; });
     return entry->second;
 }
 
@@ -73,13 +74,15 @@ QVariant PrefixModel::data(const QModelIndex& index, int role) const
     const PatternTree::Node& node = m_tree->node(patternAt(index));
     const Tally& all = m_tree->node(RootPattern).total;
     if (index.column() == 0) {
-        Cell name = Cell::name(m_instance.label(node.pattern));
+        Cell name = Cell::name(m_instance.label(node));
         name.color = colors::ofType(node.mainType());
         return name.data(role);
     }
     const bool isCount = index.column() == 1;
-    Cell cell = isCount ? Cell::amount(formatCount(node.total.keys), static_cast<double>(node.total.keys), static_cast<double>(all.keys))
-                        : Cell::amount(formatBytes(node.total.bytes), static_cast<double>(node.total.bytes), static_cast<double>(all.bytes));
+    Cell cell = isCount ? Cell::amount(formatCount(node.total.keys), static_cast<double>(node.total.keys),
+                                       static_cast<double>(all.keys))
+                        : Cell::amount(formatBytes(node.total.bytes), static_cast<double>(node.total.bytes),
+                                       static_cast<double>(all.bytes));
     cell.toolTip = tr("%1 of the total").arg(formatShare(cell.share));
     if (isCount != (m_measure == Measure::KeyCount))
         cell.share = -1;

@@ -36,7 +36,8 @@ std::vector<Tile> partsOf(const PatternTree& tree, PatternId id, Measure measure
     for (const PatternId childId : node.children) {
         const PatternTree::Node& child = tree.node(childId);
         const bool isOneKey = child.total.keys == 1 && child.own.keys == 1;
-        offer(isOneKey ? keyTile(childId, child.largest[0]) : Tile{Tile::Kind::Pattern, childId, child.total, child.mainType()},
+        offer(isOneKey ? keyTile(childId, child.largest[0])
+                       : Tile{Tile::Kind::Pattern, childId, child.total, child.mainType()},
               LeastTileArea);
     }
     for (const ListedKey& key : node.largest)
@@ -74,9 +75,11 @@ std::vector<Tile> layOutTiles(const PatternTree& tree, PatternId root, Measure m
     for (int nesting = 1; nesting < MaxNesting; ++nesting) {
         for (const size_t levelEnd = tiles.size(); next < levelEnd && tiles.size() < MaxFramedTiles; ++next) {
             const QRectF inside = tiles[next].rect.adjusted(3, headerHeight, -3, -3);
-            if (tiles[next].kind != Tile::Kind::Pattern || inside.width() < 3 * headerHeight || inside.height() < 2 * headerHeight)
+            if (tiles[next].kind != Tile::Kind::Pattern || inside.width() < 3 * headerHeight
+                || inside.height() < 2 * headerHeight)
                 continue;
-            std::vector<Tile> parts = partsOf(tree, tiles[next].pattern, measure, inside.width() * inside.height(), false);
+            std::vector<Tile> parts =
+                partsOf(tree, tiles[next].pattern, measure, inside.width() * inside.height(), false);
             if (parts.size() < 2)
                 continue;
             tiles[next].kind = Tile::Kind::Frame;

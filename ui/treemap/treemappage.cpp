@@ -55,13 +55,17 @@ TreemapPage::TreemapPage(Instance& instance)
     connect(m_map, &TreemapView::patternOpened, this, &TreemapPage::open);
     connect(m_save, &QPushButton::clicked, this, &TreemapPage::savePicture);
     connect(m_showKeys, &QPushButton::clicked, this, &TreemapPage::ledgerWanted);
-    connect(m_table, &QTreeView::activated, this, [this](const QModelIndex& index) { open(PrefixModel::patternAt(index)); });
-    connect(m_table, &QTreeView::expanded, this, [this](const QModelIndex& index) { m_expanded.insert(PrefixModel::patternAt(index)); });
-    connect(m_table, &QTreeView::collapsed, this, [this](const QModelIndex& index) { m_expanded.erase(PrefixModel::patternAt(index)); });
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& chosen) {
-        if (!m_isSyncing && !chosen.isEmpty())
-            pick(PrefixModel::patternAt(chosen.first().topLeft()));
-    });
+    connect(m_table, &QTreeView::activated, this,
+            [this](const QModelIndex& index) { open(PrefixModel::patternAt(index)); });
+    connect(m_table, &QTreeView::expanded, this,
+            [this](const QModelIndex& index) { m_expanded.insert(PrefixModel::patternAt(index)); });
+    connect(m_table, &QTreeView::collapsed, this,
+            [this](const QModelIndex& index) { m_expanded.erase(PrefixModel::patternAt(index)); });
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& chosen) {
+                if (!m_isSyncing && !chosen.isEmpty())
+                    pick(PrefixModel::patternAt(chosen.first().topLeft()));
+            });
     adoptTree();
 }
 
@@ -69,7 +73,9 @@ TreemapPage::TreemapPage(Instance& instance)
 void TreemapPage::adoptTree()
 {
     const auto old = std::exchange(m_tree, m_instance.views().tree());
-    const auto carriedOver = [&](PatternId id) { return old && m_tree ? m_tree->counterpart(*old->trie(), id) : RootPattern; };
+    const auto carriedOver = [&](PatternId id) {
+        return old && m_tree ? m_tree->counterpart(*old->trie(), id) : RootPattern;
+    };
     const int scrolled = m_table->verticalScrollBar()->value();
     const std::set<PatternId> expanded = std::exchange(m_expanded, {});
     m_prefixes->setTree(m_tree, measure());
@@ -105,8 +111,9 @@ void TreemapPage::showBreadcrumb()
         item->widget()->deleteLater();
     }
     for (PatternId id = m_root;; id = m_tree->node(id).parent) {
-        const QString name = id == RootPattern ? tr("All keys") : m_instance.label(m_tree->node(id).pattern);
-        QPushButton* crumb = makeButton(withoutMnemonics(fontMetrics().elidedText(name, Qt::ElideLeft, 170)), "crumb", "link");
+        const QString name = id == RootPattern ? tr("All keys") : m_instance.label(m_tree->node(id));
+        QPushButton* crumb =
+            makeButton(withoutMnemonics(fontMetrics().elidedText(name, Qt::ElideLeft, 170)), "crumb", "link");
         crumb->setMinimumWidth(30);
         crumb->setEnabled(id != m_root);
         connect(crumb, &QPushButton::clicked, this, [this, id] {
@@ -127,7 +134,8 @@ void TreemapPage::showLegend()
         const auto type = static_cast<KeyType>(index % TypeFamilyCount);
         if (m_tree->node(RootPattern).byType[familyIndex(type)].keys > 0)
             entries << QStringLiteral("<span style='color:%1'>●</span>&nbsp;%2")
-                           .arg(colors::ofType(type).name(), type == KeyType::Unknown ? tr("not known yet") : typeLabel(type));
+                           .arg(colors::ofType(type).name(),
+                                type == KeyType::Unknown ? tr("not known yet") : typeLabel(type));
     }
     m_legend->setText(entries.join("&nbsp;&nbsp; "));
     m_legend->setMinimumHeight(m_showKeys->sizeHint().height());
@@ -147,13 +155,14 @@ void TreemapPage::showFilter()
 
 void TreemapPage::savePicture()
 {
-    askSavePath(this, tr("Save the treemap"), m_instance.suggestedFileName("treemap", "png"), [this](const QString& path) {
-        m_instance.save(path, tr("the treemap"), [picture = m_map->picture()](ExportFile& file, const JobControl&) {
-            QBuffer png;
-            picture.save(&png, "PNG");
-            return file.write(png.data().toStdString()).and_then([&] { return file.commit(); });
+    askSavePath(
+        this, tr("Save the treemap"), m_instance.suggestedFileName("treemap", "png"), [this](const QString& path) {
+            m_instance.save(path, tr("the treemap"), [picture = m_map->picture()](ExportFile& file, const JobControl&) {
+                QBuffer png;
+                picture.save(&png, "PNG");
+                return file.write(png.data().toStdString()).and_then([&] { return file.commit(); });
+            });
         });
-    });
 }
 
 } // namespace kc::ui

@@ -4,7 +4,6 @@
 #include "ui/treemap/prefixmodel.h"
 #include "ui/treemap/treemapview.h"
 
-#include <QComboBox>
 #include <QTreeView>
 
 #include <set>
@@ -39,7 +38,7 @@ private:
     PrefixModel* m_prefixes;
     QTreeView* m_table = new QTreeView;
     QHBoxLayout* m_breadcrumb = row({});
-    QComboBox* m_measure = new QComboBox;
+    QComboBox* m_measure = new Choice;
     QLabel* m_legend = new QLabel;
     QPushButton* m_save = makeButton(tr("Save PNG…"), "savePng");
     QPushButton* m_showKeys = makeButton({}, "showKeys", "link");

@@ -64,7 +64,7 @@ QString TreemapView::title(const Tile& tile) const
 {
     if (tile.kind == Tile::Kind::Rest)
         return tr("%1 more").arg(formatCount(tile.tally.keys));
-    return m_instance.label(tile.key ? tile.key->ref.name : m_tree->node(tile.pattern).pattern);
+    return tile.key ? m_instance.label(tile.key->ref.name) : m_instance.label(m_tree->node(tile.pattern));
 }
 
 QString TreemapView::describe(const Tile& tile) const
@@ -73,16 +73,21 @@ QString TreemapView::describe(const Tile& tile) const
     const auto share = [](int64_t part, int64_t whole) {
         return formatShare(static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1)));
     };
-    QStringList lines{title(tile), tr("%1, %2 of all keys' memory").arg(formatBytes(tile.tally.bytes), share(tile.tally.bytes, all.bytes))};
+    QStringList lines{
+        title(tile),
+        tr("%1, %2 of all keys' memory").arg(formatBytes(tile.tally.bytes), share(tile.tally.bytes, all.bytes))};
     if (tile.key) {
         const KeyFacts& key = tile.key->facts;
-        QStringList facts{typeLabel(key.type), lengthWithUnit(key), accuracyLabel(key.accuracy), m_instance.thresholds().reason(key)};
+        QStringList facts{typeLabel(key.type), lengthWithUnit(key), accuracyLabel(key.accuracy),
+                          m_instance.thresholds().reason(key)};
         facts.removeAll(QString());
         lines << facts.join(QStringLiteral(" · "));
         return lines.join(u'\n');
     }
-    lines << tr("%1, %2 each on average").arg(formatKeyCount(tile.tally.keys), formatBytes(tile.tally.bytes / tile.tally.keys));
-    if (const PatternTree::Node& node = m_tree->node(tile.pattern); tile.kind != Tile::Kind::Rest && node.withoutTtl > 0)
+    lines << tr("%1, %2 each on average")
+                 .arg(formatKeyCount(tile.tally.keys), formatBytes(tile.tally.bytes / tile.tally.keys));
+    if (const PatternTree::Node& node = m_tree->node(tile.pattern);
+        tile.kind != Tile::Kind::Rest && node.withoutTtl > 0)
         lines << tr("%1 never expire").arg(share(node.withoutTtl, node.total.keys));
     lines << tr("Click to filter the ledger, double-click to open");
     return lines.join(u'\n');
@@ -101,22 +106,33 @@ void TreemapView::drawTile(QPainter& painter, const Tile& tile) const
         return;
     const QString size = tile.key ? sizeLabel(tile.key->facts) : formatBytes(tile.tally.bytes);
     const QString count = tile.key ? lengthWithUnit(tile.key->facts) : formatKeyCount(tile.tally.keys);
-    QStringList lines{title(tile), size, count};
-    if (m_measure == Measure::KeyCount && !tile.key)
-        lines.swapItemsAt(1, 2);
-    if (isFrame)
-        lines = QStringList{lines[0] + "  " + lines[1]};
-
-    painter.setPen(colors::textOn(fill));
-    for (qsizetype line = 0; line < lines.size() && words.height() >= lineHeight; ++line) {
-        QFont face = font();
-        face.setBold(line == 0 && !isFrame);
-        const QString fitted = QFontMetrics(face).elidedText(lines[line], isFrame ? Qt::ElideRight : Qt::ElideMiddle, words.width());
-        if (line > 0 && fitted != lines[line])
-            break;
-        painter.setFont(face);
-        painter.drawText(words, Qt::AlignTop, fitted);
+    const QStringList figures =
+        m_measure == Measure::KeyCount && !tile.key ? QStringList{count, size} : QStringList{size, count};
+    const auto write = [&](const QString& text, Qt::TextElideMode elision) {
+        painter.drawText(words, Qt::AlignTop, painter.fontMetrics().elidedText(text, elision, words.width()));
         words.setTop(words.top() + lineHeight + 1);
+    };
+    painter.setPen(colors::textOn(fill));
+    QFont face = font();
+    face.setBold(!isFrame);
+    painter.setFont(face);
+    QString name = title(tile);
+    if (isFrame) {
+        write(name + "  " + figures[0], Qt::ElideRight);
+        return;
+    }
+
+    const qsizetype lastLevel = name.lastIndexOf(u':', -2) + 1;
+    if (painter.fontMetrics().horizontalAdvance(name) > words.width() && lastLevel > 0
+        && words.height() > 2 * lineHeight) {
+        write(name.first(lastLevel), Qt::ElideRight);
+        name = name.sliced(lastLevel);
+    }
+    write(name, Qt::ElideLeft);
+    painter.setFont(font());
+    for (const QString& figure : figures) {
+        if (words.height() >= lineHeight && fontMetrics().horizontalAdvance(figure) <= words.width())
+            write(figure, Qt::ElideNone);
     }
 }
 
@@ -141,7 +157,8 @@ void TreemapView::paintEvent(QPaintEvent* /*event*/)
     if (tiles().empty()) {
         QString text = tr("Press Scan to see where the memory went.");
         if (m_tree)
-            text = m_tree->node(m_root).total.keys > 0 ? tr("No sizes are known. Show it by key count.") : tr("The scan found no keys.");
+            text = m_tree->node(m_root).total.keys > 0 ? tr("No sizes are known. Show it by key count.")
+                                                       : tr("The scan found no keys.");
         painter.setPen(colors::muted());
         painter.drawText(rect(), Qt::AlignCenter, text);
         return;
@@ -151,7 +168,8 @@ void TreemapView::paintEvent(QPaintEvent* /*event*/)
         painter.fillRect(pixelsOf(*m_hovered), QColor(255, 255, 255, 40));
     painter.setPen(QPen(colors::text(), 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     for (const Tile& tile : tiles()) {
-        if (tile.key ? m_instance.selection().is(tile.key->ref) : tile.kind != Tile::Kind::Rest && tile.pattern == m_marked)
+        if (tile.key ? m_instance.selection().is(tile.key->ref)
+                     : tile.kind != Tile::Kind::Rest && tile.pattern == m_marked)
             painter.drawRect(pixelsOf(tile).adjusted(1, 1, -1, -1));
     }
 }

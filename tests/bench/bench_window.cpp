@@ -1,0 +1,122 @@
+// Times the real window on a server: bench_window URL [KEY...]. Each KEY is then refined and read.
+
+#include "tests/ui/windowdriver.h"
+
+#include <QApplication>
+
+#include <cstdio>
+
+using namespace kc;
+using namespace kc::test;
+
+namespace {
+
+// The longest that the GUI thread went without serving a timer.
+class StallMeter {
+public:
+    StallMeter()
+    {
+        m_timer.setTimerType(Qt::PreciseTimer);
+        m_timer.callOnTimeout([this] { m_longest = std::max(m_longest, since(std::exchange(m_last, now()))); });
+        m_timer.start(2ms);
+    }
+
+    double longestMs() const { return m_longest / 1ms; }
+
+private:
+    QTimer m_timer;
+    TimePoint m_last = now();
+    Seconds m_longest{};
+};
+
+double memoryBytes(const QByteArray& field)
+{
+    const QByteArray status = readFile("/proc/self/status");
+    return status.mid(status.indexOf(field) + field.size(), 20).simplified().split(' ')[0].toDouble() * KiB;
+}
+
+double secondsOf(const std::function<void()>& work)
+{
+    const TimePoint start = now();
+    work();
+    return since(start).count();
+}
+
+void timeScan(WindowDriver& user)
+{
+    const ui::ScanController& scan = user.instance().scan();
+    const TimePoint start = now();
+    user.click("scan");
+    WindowDriver::waitUntil([&] { return scan.latest().phase > ScanProgress::Phase::Sizing; }, "big keys", 600s);
+    const Seconds bigKeys = since(start);
+    WindowDriver::waitUntil([&] { return !scan.isRunning(); }, "the scan", 600s);
+    const Seconds ledger = since(start);
+    user.awaitViews();
+    std::printf("in the window: every big key after %.2f s, the ledger after %.2f s, all views after %.2f s\n",
+                bigKeys.count(), ledger.count(), since(start).count());
+}
+
+void timeQueries(WindowDriver& user)
+{
+    user.showView("Ledger");
+    const std::pair<const char*, KeyColumn> columns[] = {
+        {"name", KeyColumn::Name}, {"type", KeyColumn::Type}, {"TTL", KeyColumn::Ttl}, {"size", KeyColumn::Bytes}};
+    for (const auto& [name, column] : columns)
+        std::printf("sort by %s: %.2f s\n", name, secondsOf([&user, chosen = column] { user.sortBy(chosen); }));
+    for (const char* text : {"e", "user:*77:", ""}) {
+        std::printf("filter by \"%s\": %.2f s\n", text, secondsOf([&] {
+                        user.type("filterText", text + QString("\n"));
+                        user.awaitViews();
+                    }));
+    }
+    QTest::keyClick(&user.find("ledger"), Qt::Key_End);
+    user.showView("Treemap");
+    std::printf("filter by pattern: %.2f s\n", secondsOf([&] {
+                    user.clickRow("prefixTree", 0);
+                    user.awaitViews();
+                }));
+}
+
+void browse(WindowDriver& user, const QString& key)
+{
+    const auto settle = [&] {
+        WindowDriver::waitUntil([&] { return user.instance().selection().state()->activity.isEmpty(); }, "the key");
+    };
+    user.type("lookUp", key + u'\n');
+    settle();
+    for (const char* button : {"refine", "read", "nextPage"}) {
+        if (user.find(button).isVisible())
+            user.click(button);
+        settle();
+    }
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    WindowDriver user;
+    user.connectTo(QApplication::arguments().value(1));
+    QTest::qWait(200);
+    const double emptyWindow = memoryBytes("VmRSS:");
+    const StallMeter stalls;
+
+    timeScan(user);
+    timeQueries(user);
+    for (const QString& key : QApplication::arguments().mid(2))
+        browse(user, key);
+    QTest::qWait(300);
+    const double stall = stalls.longestMs();
+
+    const KeyTable& keys = *user.instance().views().keys()->keys;
+    double overhead = emptyWindow;
+    for (KeyId id = 0; id < keys.size(); ++id)
+        overhead += static_cast<double>(keys.name(id).size());
+    std::printf("%u keys: %.0f bytes a key beyond its name, %.0f at the peak; longest stall %.0f ms\n", keys.size(),
+                (memoryBytes("VmRSS:") - overhead) / keys.size(), (memoryBytes("VmHWM:") - overhead) / keys.size(),
+                stall);
+    return 0;
+}
