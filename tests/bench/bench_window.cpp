@@ -85,7 +85,7 @@ void browse(WindowDriver& user, const QString& key)
     user.type("lookUp", key + u'\n');
     settle();
     for (const char* button : {"refine", "read", "nextPage"}) {
-        if (user.find(button).isVisible())
+        if (user.find(button).isVisible() && user.find(button).isEnabled())
             user.click(button);
         settle();
     }

@@ -97,7 +97,7 @@ private slots:
             const KeyFacts facts = must(browser.refine({0, key}, [&](double fraction) { progress = fraction; }));
             QCOMPARE(facts.accuracy, Accuracy::Modelled);
             QCOMPARE(progress, 1.0);
-            qInfo() << key << double(facts.bytes) / double(server().exactSize(key));
+            KC_VERIFY_NEAR(facts.bytes, server().exactSize(key), 0.16);
         }
     }
 

@@ -1,6 +1,7 @@
 #include "tests/ui/windowdriver.h"
 
 #include <QApplication>
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -113,7 +114,8 @@ void WindowDriver::saveWith(const QString& button, const QString& path)
 {
     click(button);
     const QPointer dialog = &find<QFileDialog>();
-    type("fileNameEdit", path + u'\n');
+    find<QLineEdit>("fileNameEdit").setText(path); // typing it would open the list of completions
+    QTest::mouseClick(dialog->findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Save), Qt::LeftButton);
     waitUntil([&] { return !dialog && banner().contains(path); }, "the file");
 }
 
