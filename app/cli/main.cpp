@@ -121,7 +121,7 @@ Exit run(int argc, char** argv)
 
 } // namespace
 
-int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): only a mistake in describing the options throws
+int main(int argc, char** argv)
 {
     int noArguments = 1; // Qt must not take any for its own
     const QCoreApplication application(noArguments, argv);

@@ -35,7 +35,7 @@ private:
         bool operator==(const Counted&) const = default;
 
         template <typename Hash>
-        friend Hash AbslHashValue(Hash hash, const Counted& counted) // NOLINT(readability-identifier-naming)
+        friend Hash AbslHashValue(Hash hash, const Counted& counted)
         {
             return Hash::combine(std::move(hash), counted.key, counted.command, counted.writes);
         }

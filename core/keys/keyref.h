@@ -12,7 +12,7 @@ struct KeyRef {
     auto operator<=>(const KeyRef&) const = default;
 
     template <typename Hash>
-    friend Hash AbslHashValue(Hash hash, const KeyRef& key) // NOLINT(readability-identifier-naming)
+    friend Hash AbslHashValue(Hash hash, const KeyRef& key)
     {
         return Hash::combine(std::move(hash), key.database, key.name);
     }

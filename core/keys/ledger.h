@@ -46,7 +46,7 @@ public:
 private:
     // Lets the index hold bare ids and still be searched by name.
     struct Identity {
-        using is_transparent = void; // NOLINT(readability-identifier-naming)
+        using is_transparent = void;
         using Name = std::pair<int, std::string_view>;
 
         Name nameOf(KeyId id) const { return {table->database(id), table->name(id)}; }

@@ -40,7 +40,7 @@ PatternTrie::PatternTrie(const KeyTable& keys)
     learn(RootPattern, samples);
 }
 
-void PatternTrie::learn(PatternId parent, std::vector<Sample>& samples) // NOLINT(misc-no-recursion): bounded depth
+void PatternTrie::learn(PatternId parent, std::vector<Sample>& samples)
 {
     struct Group {
         Tally weight;

@@ -65,7 +65,7 @@ protected:
     TestServer& restartWith(const QStringList& options);
 
 protected slots:
-    void initTestCase_data(); // NOLINT(readability-identifier-naming)
+    void initTestCase_data();
     void cleanup() { m_server.reset(); }
 
 private:
