@@ -2,6 +2,7 @@
 
 #include "core/base/bytes.h"
 
+#include <QList>
 #include <QStringConverter>
 
 namespace kc {

@@ -66,7 +66,7 @@ private:
     Connection& m_connection;
     Batch m_batch;
     Status m_status;
-    std::mt19937 m_random{2026}; // NOLINT(cert-msc51-cpp): the same shop every time
+    std::mt19937 m_random{2026}; // the same shop every time
 };
 
 void addOrdinaryKeys(Stocker& shop)

@@ -37,7 +37,7 @@ public:
     {
         BackOff backOff;
         for (;;) {
-            const Status status = sampleUntil(deadline, backOff);
+            Status status = sampleUntil(deadline, backOff);
             if (status || !status.error().isTransient())
                 return status;
             KC_TRY(backOff.reopen(m_connection, m_pacer, status.error()));

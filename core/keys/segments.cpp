@@ -104,7 +104,7 @@ std::string_view Segments::next()
     const auto* const separator = ++m_taken < MaxDepth ? std::find_if(m_rest.begin(), end, isSeparator) : end;
     // "::" and "://" count as one separator.
     const auto* const after =
-        std::find_if_not(separator, separator + std::min<ptrdiff_t>(3, end - separator), isSeparator);
+        std::find_if_not(separator, separator + std::min<std::ptrdiff_t>(3, end - separator), isSeparator);
     const std::string_view segment(m_rest.begin(), after);
     m_separator = {separator, after};
     m_rest = {after, end};

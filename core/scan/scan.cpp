@@ -58,7 +58,7 @@ Status Scan::runPhases(JobControl& control)
 
     beginPhase(Phase::Sizing, expected);
     for (const auto& [database, size] : databases) {
-        const Status selected = database > MaxDatabase
+        Status selected = database > MaxDatabase
             ? fail(Error::Kind::Denied, QObject::tr("Databases above %1 are not scanned.").arg(MaxDatabase))
             : session->select(database);
         if (selected)

@@ -11,12 +11,14 @@ import shutil
 import socket
 import statistics
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from servers import Server, saturated, start_server
 
@@ -157,9 +159,10 @@ def main() -> None:
     parser.add_argument("--keys", type=int, default=1_000_000, help="the window benchmark uses ten times as many")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True)
     for program in (Path(shutil.which("redis-check-rdb") or "/usr/bin/redis-server"), options.redis8):
         with start_server(program) as server:
-            print(f"== Redis {server.info()['redis_version']}", flush=True)
+            print(f"== Redis {server.info()['redis_version']}")
         for name in options.names or benchmarks:
             benchmarks[name](Setup(program, options.redis8.with_name("redis-cli"), options.keys, options.rounds))
 

@@ -4,6 +4,8 @@
 
 namespace kc::test {
 
+constexpr auto CliProgram = KEYCLEAVE_BIN "/keycleave-cli";
+
 struct CliRun {
     int status = -1;
     QByteArray output;
@@ -12,7 +14,7 @@ struct CliRun {
 
 inline void startCli(QProcess& process, const QStringList& arguments)
 {
-    process.start(KEYCLEAVE_BIN "/keycleave-cli", arguments);
+    process.start(CliProgram, arguments);
     process.closeWriteChannel();
 }
 

@@ -125,8 +125,7 @@ private slots:
         QCOMPARE(runCli({"scan", QString("127.0.0.1:%1").arg(freePort()), "--csv", path}).status, 1);
         QProcess limited;
         limited.start("/bin/sh",
-                      {"-c", R"(ulimit -f 8; exec "$@")", "sh", KEYCLEAVE_BIN "/keycleave-cli", "scan", server.url(),
-                       "--csv", path});
+                      {"-c", R"(ulimit -f 8; exec "$@")", "sh", CliProgram, "scan", server.url(), "--csv", path});
         const CliRun cutShort = finish(limited);
         QCOMPARE(cutShort.status, 1);
         KC_VERIFY_MENTIONS(cutShort.messages, "nothing was replaced");

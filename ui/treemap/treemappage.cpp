@@ -6,6 +6,7 @@
 
 #include <QBuffer>
 #include <QHeaderView>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSplitter>
 
