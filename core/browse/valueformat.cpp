@@ -2,6 +2,8 @@
 
 #include "core/base/bytes.h"
 
+#include <QStringList>
+
 namespace kc {
 namespace {
 

@@ -9,10 +9,16 @@ constexpr int64_t LeastSampleBytes = 16;
 constexpr int64_t LeastPackedElementBytes = 2;
 
 constexpr int64_t FirstSamples = 256;
-constexpr int64_t MostSamples = 12'000; // about 2 ms when every element misses the cache
+
 constexpr int64_t SurelyExactBytes = FirstSamples * LeastSampleBytes;
 
 constexpr uint8_t MaxRestarts = 2;
+
+// Just past the default thresholds of length. Up to 5 ms where every element misses the cache, as a hash's do thrice.
+int64_t mostSamples(KeyType type)
+{
+    return type == KeyType::Hash ? 5120 : 10'240;
+}
 
 std::string_view lengthCommand(KeyType type)
 {
@@ -90,7 +96,7 @@ std::optional<Request> KeyProber::nextRequest(Seconds slice)
 size_t KeyProber::ask(Step step, const Probe& probe, Batch& batch) const
 {
     static const std::string firstSamples = std::to_string(FirstSamples);
-    static const std::string mostSamples = std::to_string(MostSamples);
+    const int64_t samples = mostSamples(probe.facts.type);
     switch (step) {
     case Size:
         if (m_features.runningTotals)
@@ -105,8 +111,8 @@ size_t KeyProber::ask(Step step, const Probe& probe, Batch& batch) const
         return 1;
     case Weigh:
         // Never SAMPLES 0: the key may have been replaced by a huge one since the last step.
-        batch.add({"MEMORY", "USAGE", probe.name, "SAMPLES", mostSamples}).add({"OBJECT", "ENCODING", probe.name});
-        return static_cast<size_t>(std::clamp<int64_t>(probe.facts.bytes / (4 * LeastSampleBytes), 1, MostSamples));
+        batch.add({"MEMORY", "USAGE", probe.name, "SAMPLES", std::to_string(samples)}).add({"OBJECT", "ENCODING", probe.name});
+        return static_cast<size_t>(std::clamp<int64_t>(probe.facts.bytes / (4 * LeastSampleBytes), 1, samples));
     default:
         batch.add({lengthCommand(probe.facts.type), probe.name});
         return 1;
@@ -175,7 +181,7 @@ KeyProber::Step KeyProber::afterWeigh(Probe& probe, ReplyIterator& replies) cons
     probe.leastElementBytes = leastElementBytes(key.type, replies.take().text());
     key.gone = size.isNil();
     key.bytes = size.integer().value_or(key.bytes);
-    if (!size.isError() && key.bytes < MostSamples * LeastSampleBytes)
+    if (!size.isError() && key.bytes < mostSamples(key.type) * LeastSampleBytes)
         key.accuracy = Accuracy::Exact;
     return countIfHarmless(probe);
 }
@@ -209,7 +215,7 @@ KeyProber::Step KeyProber::afterCount(Probe& probe, Reply length) const
         key.bytes = m_model.string(std::ssize(probe.name), key.length);
         key.accuracy = Accuracy::Modelled;
     }
-    if (key.accuracy == Accuracy::Sampled && key.length <= MostSamples)
+    if (key.accuracy == Accuracy::Sampled && key.length <= mostSamples(key.type))
         key.accuracy = Accuracy::Exact;
     const bool grewSinceItWasSized = key.bytes >= 0 && key.bytes < key.length;
     return grewSinceItWasSized && probe.restarts == 0 ? restart(probe) : Done;

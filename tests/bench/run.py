@@ -106,8 +106,9 @@ def slowlog(setup: Setup) -> None:
         assert {"huge:hash", "huge:string"} <= {row["key"] for row in records_of("scan", server.url)}
         output_of(WINDOW, server.url, "huge:hash", "huge:string")
         log = server.call("--json", "SLOWLOG", "GET", 100_000)
-        slowest = max((entry[2] for entry in json.loads(log)), default=200)
-        print(f"scanning, refining and reading huge keys: the slowest command took {slowest / 1000:.1f} ms")
+        took, words = max((entry[2], entry[3]) for entry in json.loads(log))
+        print(f"scanning, refining and reading huge keys: the slowest command took {took / 1000:.1f} ms "
+              f"({' '.join(words)})")
 
 
 def zipf_at(server: Server, calls_per_second: int) -> None:
