@@ -8,9 +8,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
+option(KEYCLEAVE_WINDOW "Build the window as well as the command line" ON)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Core Network PrintSupport Test Widgets)
-find_package(QCustomPlotQt6 REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Sql Test)
+if(KEYCLEAVE_WINDOW)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent PrintSupport Widgets)
+    find_package(QCustomPlotQt6 REQUIRED)
+endif()
+find_package(Qt6Keychain REQUIRED)
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
@@ -29,7 +34,9 @@ target_compile_options(keycleave_settings INTERFACE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 add_subdirectory(core)
-add_subdirectory(ui)
+if(KEYCLEAVE_WINDOW)
+    add_subdirectory(ui)
+endif()
 add_subdirectory(app)
 
 if(BUILD_TESTING)

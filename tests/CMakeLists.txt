@@ -2,7 +2,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp support/*.h)
 add_library(keycleave_test_support STATIC ${support_sources})
 set_target_properties(keycleave_test_support PROPERTIES AUTOMOC ON)
 target_link_libraries(keycleave_test_support PUBLIC keycleave_core Qt6::Network Qt6::Test)
-target_compile_definitions(keycleave_test_support PUBLIC KEYCLEAVE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_compile_definitions(keycleave_test_support PUBLIC KEYCLEAVE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+    KEYCLEAVE_DOCS="${PROJECT_SOURCE_DIR}/docs")
 target_precompile_headers(keycleave_test_support PRIVATE
     <QTest> <QProcess> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <tl/expected.hpp>
     <deque> <future> <random> <span> <thread>)
@@ -26,9 +27,16 @@ foreach(suite IN LISTS suites)
     keycleave_test(${suite})
 endforeach()
 
+if(NOT KEYCLEAVE_WINDOW)
+    return()
+endif()
+
+keycleave_test(bench/bench_ledger.cpp)
+keycleave_test(bench/bench_link.cpp)
+
 add_library(keycleave_window_driver STATIC ui/windowdriver.cpp)
 target_link_libraries(keycleave_window_driver PUBLIC keycleave_ui keycleave_test_support)
-file(GLOB window_programs CONFIGURE_DEPENDS ui/tst_*.cpp bench/bench_*.cpp)
+file(GLOB window_programs CONFIGURE_DEPENDS ui/tst_*.cpp bench/bench_window.cpp)
 foreach(program IN LISTS window_programs)
     keycleave_test(${program} keycleave_window_driver)
 endforeach()

@@ -8,6 +8,14 @@
 
 namespace kc::cli {
 
+namespace {
+
+constexpr auto ClearLine = "\r\x1b[K";
+
+std::mutex terminal; // a question holds it, so that the status line keeps off
+
+} // namespace
+
 void say(const QString& message)
 {
     std::cerr << message.toStdString() << '\n';
@@ -19,29 +27,51 @@ Exit complain(const Error& error)
     return error.kind == Error::Kind::Invalid ? Exit::Usage : Exit::Failed;
 }
 
+bool isSomeoneThere()
+{
+    return platform::isInputTerminal() && platform::isErrorTerminal();
+}
+
+std::optional<QString> ask(const Prompt& prompt, const JobControl* control)
+{
+    if (!isSomeoneThere())
+        return std::nullopt;
+    const std::scoped_lock lock(terminal);
+    const bool isSecret = prompt.kind == Prompt::Kind::Secret;
+    platform::setTerminalEcho(!isSecret);
+    std::cerr << ClearLine << prompt.text.toStdString() << ' ';
+    const auto isCancelled = [&] { return platform::wasInterrupted() || (control && control->isStopped()); };
+    while (!isCancelled() && !platform::waitForInput(20)) {}
+    std::string line;
+    const bool answered = !isCancelled() && std::getline(std::cin, line);
+    platform::setTerminalEcho(true);
+    if (isSecret || !answered)
+        std::cerr << '\n';
+    const QString answer = QString::fromStdString(line);
+    const bool agreed = QStringList{"y", "yes"}.contains(answer.trimmed(), Qt::CaseInsensitive);
+    return answered && (isSecret || agreed) ? std::optional(answer) : std::nullopt;
+}
+
 bool confirm(const QString& question)
 {
-    if (!platform::isInputTerminal() || !platform::isErrorTerminal())
-        return false;
-    std::cerr << QObject::tr("%1\nGo on? [y/N] ").arg(question).toStdString();
-    std::string line;
-    std::getline(std::cin, line);
-    const QString answer = QString::fromStdString(line).trimmed().toLower();
-    return answer == "y" || answer == "yes";
+    return ask({Prompt::Kind::Confirmation, QObject::tr("%1\nGo on? [y/N]").arg(question)}).has_value();
 }
 
 void follow(Job& job, const std::function<StatusLine()>& describe)
 {
-    constexpr auto clearLine = "\r\x1b[K";
+
     const bool isTerminal = platform::isErrorTerminal();
     QString lastReason;
     TimePoint lastSaid;
-    while (!job.waitFor(100ms)) {
+    while (!job.waitFor(50ms)) {
         if (platform::wasInterrupted())
             job.control().stop();
+        const std::unique_lock lock(terminal, std::try_to_lock);
+        if (!lock)
+            continue;
         const auto [status, reason] = describe();
         if (isTerminal)
-            std::cerr << clearLine;
+            std::cerr << ClearLine;
         if (!reason.isEmpty() && reason != lastReason && since(lastSaid) > 10s) {
             say(reason);
             lastReason = reason;
@@ -51,18 +81,7 @@ void follow(Job& job, const std::function<StatusLine()>& describe)
             std::cerr << "\x1b[?7l" << status.toStdString() << "\x1b[?7h";
     }
     if (isTerminal)
-        std::cerr << clearLine;
-}
-
-Result<Endpoint> resolveSource(const std::string& source)
-{
-    const QString text = QString::fromStdString(source);
-    if (!text.contains(u':') && !text.trimmed().startsWith(u'/'))
-        return fail(Error::Kind::Invalid, QObject::tr("The source is not a URL. Write it like redis://host:6379."));
-    KC_LET(endpoint, parseUrl(text));
-    if (endpoint.password.empty())
-        endpoint.password = qgetenv("REDISCLI_AUTH").toStdString();
-    return endpoint;
+        std::cerr << ClearLine;
 }
 
 Result<std::vector<ExportTarget>> openTargets(const ExportPaths& paths)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/redis/endpoint.h"
+#include "core/redis/askpass.h"
 #include "core/report/recordwriter.h"
 
 namespace kc::cli {
@@ -12,7 +12,9 @@ enum class Exit { Done = 0, Failed = 1, Usage = 2, Partial = 3 };
 void say(const QString& message);
 Exit complain(const Error& error);
 
-// False if nobody is at the terminal to answer.
+// Gives nothing if nobody is at the terminal to answer, or they decline.
+bool isSomeoneThere();
+std::optional<QString> ask(const Prompt& prompt, const JobControl* control = nullptr);
 bool confirm(const QString& question);
 
 // Waits for the job, showing `status` on a terminal and each new `reason` everywhere. Ctrl+C stops the job.
@@ -21,8 +23,6 @@ struct StatusLine {
     QString reason;
 };
 void follow(Job& job, const std::function<StatusLine()>& describe);
-
-Result<Endpoint> resolveSource(const std::string& source);
 
 // The files of --csv and --json. They are opened before any work, so that a bad path wastes none.
 struct ExportPaths {

@@ -32,11 +32,16 @@ Status writeResults(const HotArguments& arguments, const HotRanking& ranking, st
                                    QObject::tr("SHARE"), QObject::tr("SEVERITY"), QObject::tr("DB"),
                                    QObject::tr("KEY")}};
     for (const KeyHeat& heat : std::span(ranking.keys).first(std::min(arguments.top, ranking.keys.size()))) {
-        rows.push_back({formatRate(heat.calls()), formatRate(heat.reads), formatRate(heat.writes),
-                        formatShare(ranking.shareOf(heat)),
-                        arguments.thresholds.isHot(heat.calls(), ranking.allCalls) ? QObject::tr("hot") : QString(),
-                        QString::number(heat.key.database), nameLabel(heat.key.name)});
+        rows.push_back(
+            {formatRate(heat.calls()), formatRate(heat.reads), formatRate(heat.writes),
+             formatShare(ranking.shareOf(heat)),
+             arguments.thresholds.isHot(heat.calls(), ranking.callsAround(heat)) ? QObject::tr("hot") : QString(),
+             QString::number(heat.key.database), nameLabel(heat.key.name)});
+        if (!ranking.shardCalls.empty())
+            rows.back().insert(rows.back().size() - 1, heat.shard);
     }
+    if (!ranking.shardCalls.empty())
+        rows[0].insert(rows[0].size() - 1, QObject::tr("NODE"));
     return print(table(rows));
 }
 
@@ -61,6 +66,8 @@ Exit runHot(const HotArguments& arguments)
     }
 
     const HotRanking ranking = progress.timeline.rank();
+    for (const QString& gap : progress.gaps)
+        say(gap);
     if (progress.error)
         complain(*progress.error);
     else if (ranking.seconds == 0)
@@ -73,11 +80,13 @@ Exit runHot(const HotArguments& arguments)
     const bool hasGaps = progress.skippedBursts > 0 && ranking.seconds < 0.9 * arguments.seconds;
     if (hasGaps)
         say(QObject::tr("Partial result: some of the time was not sampled. %1").arg(progress.skipReason));
+    if (!progress.gaps.isEmpty())
+        say(QObject::tr("Partial result: some nodes were not watched all the time."));
     say(QObject::tr("Watched for %1: %2 calls a second.")
             .arg(formatDuration(Seconds(ranking.seconds)), formatRate(ranking.allCalls)));
     if (const Status written = writeResults(arguments, ranking, *targets); !written)
         return complain(written.error());
-    return progress.error || hasGaps ? Exit::Partial : Exit::Done;
+    return progress.error || hasGaps || !progress.gaps.isEmpty() ? Exit::Partial : Exit::Done;
 }
 
 } // namespace kc::cli

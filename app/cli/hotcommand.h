@@ -1,13 +1,14 @@
 #pragma once
 
 #include "app/cli/console.h"
+#include "app/cli/source.h"
 #include "core/keys/thresholds.h"
 #include "core/redis/pacer.h"
 
 namespace kc::cli {
 
 struct HotArguments {
-    std::string source;
+    SourceArguments source;
     double seconds = 10;
     Pace pace = Pace::Auto;
     Thresholds thresholds;

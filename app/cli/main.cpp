@@ -1,3 +1,4 @@
+#include "app/cli/connectioncommands.h"
 #include "app/cli/hotcommand.h"
 #include "app/cli/scancommand.h"
 #include "core/base/platform.h"
@@ -12,12 +13,14 @@ using namespace kc::cli;
 
 namespace {
 
-void addSize(CLI::App& command, const std::string& flag, int64_t& bytes, const std::string& help)
+void addSize(CLI::App& command, const std::string& flag, int64_t& bytes, const std::string& help, int64_t least = 0)
 {
-    const auto read = [&bytes, flag](const std::string& text) {
+    const auto read = [&bytes, flag, least](const std::string& text) {
         const Result<int64_t> parsed = parseBytes(QString::fromStdString(text));
         if (!parsed)
             throw CLI::ValidationError(flag, parsed.error().message.toStdString());
+        if (*parsed < least)
+            throw CLI::ValidationError(flag, QObject::tr("Give at least %1.").arg(formatBytes(least)).toStdString());
         bytes = *parsed;
     };
     command.add_option_function<std::string>(flag, read, help)
@@ -41,11 +44,20 @@ void addNumber(CLI::App& command, const std::string& flag, Number& number, Numbe
         ->default_str(QString::number(number).toStdString());
 }
 
-void addCommonOptions(CLI::App& command, std::string& source, Pace& pace, ExportPaths& exports, size_t& top)
+void addSource(CLI::App& command, SourceArguments& source)
 {
-    command.add_option("source", source, "redis://[user:password@]host[:port][/db] or unix:///path")
-        ->type_name("URL")
+    command
+        .add_option("source", source.source,
+                    "A redis://, rediss://, redis+sentinel:// or unix:// URL, or a saved connection")
+        ->type_name("SOURCE")
         ->required();
+    addConnectionOptions(command, source.options);
+}
+
+void addCommonOptions(CLI::App& command, SourceArguments& source, Pace& pace, ExportPaths& exports, size_t& top)
+{
+    addSource(command, source);
+    addNumber(command, "--retry-seconds", source.retrySeconds, 0.0, "How long to try to get a dropped connection back");
     const auto readPace = [&pace](const std::string& text) {
         const qsizetype index =
             QStringList{"auto", "gentle", "full"}.indexOf(QString::fromStdString(text).trimmed().toLower());
@@ -81,19 +93,38 @@ CLI::App* describeScan(CLI::App& app, ScanArguments& arguments)
     addNumber<int64_t>(scan, "--big-elements", limits.elements.big, 0, "Any other collection over this is big");
     addNumber<int64_t>(scan, "--severe-elements", limits.elements.severe, 0,
                        "Any other collection over this is severe");
+    addSize(scan, "--memory", options.memoryBudget, "The ledger's budget; past it, small keys go to a temporary file",
+            Ledger::LeastBudget);
     scan.add_flag("--strict", limits.strict, "Strings over 10 KiB are big too");
     scan.add_flag("--allow-refresh", options.mayRefreshKeys,
                   "Without MEMORY USAGE, scan even if that resets every key's idle time");
     return &scan;
 }
 
-void describeHot(CLI::App& app, HotArguments& arguments)
+CLI::App* describeHot(CLI::App& app, HotArguments& arguments)
 {
     CLI::App& hot = *app.add_subcommand("hot", "Find the keys that get the most calls");
     addCommonOptions(hot, arguments.source, arguments.pace, arguments.exports, arguments.top);
     addNumber(hot, "--seconds", arguments.seconds, 0.1, "How long to watch");
     addNumber<int64_t>(hot, "--hot-calls", arguments.thresholds.hotCallsPerMinute, 0,
                        "A key with more calls a minute is hot");
+    return &hot;
+}
+
+CLI::App* describeAdd(CLI::App& connections, AddArguments& arguments)
+{
+    CLI::App& add = *connections.add_subcommand("add", "Save a connection; it is read-only unless you say otherwise");
+    Profile& profile = arguments.profile;
+    const auto into = [](QString& text) {
+        return [&text](const std::string& value) { text = QString::fromStdString(value); };
+    };
+    add.add_option_function<std::string>("name", into(profile.name))->required();
+    add.add_option_function<std::string>("url", into(profile.url))->required();
+    add.add_flag("--ask-password", arguments.askPassword, "Ask for the password, and keep it in the system's keychain");
+    add.add_flag("--ask-sentinel-password", arguments.askSentinelPassword, "The same for the Sentinels' own");
+    add.add_flag("--writable", profile.writable, "Allow writing");
+    addConnectionOptions(add, profile);
+    return &add;
 }
 
 Exit run(int argc, char** argv)
@@ -104,8 +135,22 @@ Exit run(int argc, char** argv)
     app.footer("Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 a partial result.");
     ScanArguments scan;
     HotArguments hot;
-    const CLI::App* scanCommand = describeScan(app, scan);
-    describeHot(app, hot);
+    SourceArguments tested;
+    AddArguments added;
+    std::string removed;
+    std::map<const CLI::App*, std::function<Exit()>> actions;
+    actions[describeScan(app, scan)] = [&] { return runScan(scan); };
+    actions[describeHot(app, hot)] = [&] { return runHot(hot); };
+    CLI::App* test = app.add_subcommand("test", "List what a server permits, and what that rules out");
+    addSource(*test, tested);
+    actions[test] = [&] { return testConnection(tested); };
+    CLI::App& saved =
+        *app.add_subcommand("connections", "The saved connections, which the window shares")->require_subcommand(1);
+    actions[saved.add_subcommand("list", "List them")] = listConnections;
+    actions[describeAdd(saved, added)] = [&] { return addConnection(added); };
+    CLI::App* remove = saved.add_subcommand("remove", "Remove one, and its passwords");
+    remove->add_option("name", removed)->required();
+    actions[remove] = [&] { return removeConnection(removed); };
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& done) {
@@ -116,13 +161,15 @@ Exit run(int argc, char** argv)
                              .arg(withoutCredentials(error.what()))});
     }
     platform::catchInterrupts();
-    return scanCommand->parsed() ? runScan(scan) : runHot(hot);
+    return std::ranges::find_if(actions, [](const auto& action) { return action.first->parsed(); })->second();
 }
 
 } // namespace
 
 int main(int argc, char** argv)
 {
+    if (const auto status = relayIfAskpass(argc, argv))
+        return *status;
     int noArguments = 1; // Qt must not take any for its own
     const QCoreApplication application(noArguments, argv);
     platform::ignoreWriteSignals();

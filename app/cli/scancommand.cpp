@@ -31,13 +31,19 @@ QString keyReport(const KeyView& view, size_t limit)
         rows.push_back({sizeLabel(key), accuracyLabel(key.accuracy), typeLabel(key.type), lengthLabel(key),
                         ttlLabel(key.ttlMs), severityLabel(view.query.thresholds.severity(key)),
                         QString::number(view.keys->database(id)), nameLabel(view.keys->name(id))});
+        if (view.keys->isCluster())
+            rows.back().insert(rows.back().size() - 1, view.keys->node(id));
     }
+    if (view.keys->isCluster())
+        rows[0].insert(rows[0].size() - 1, QObject::tr("NODE"));
     return rows.size() > 1 ? table(rows) : QString();
 }
 
 QString patternReport(const KeySnapshot& keys, size_t limit)
 {
     const auto tree = PatternTree::build(keys);
+    if (!tree)
+        return {};
     std::vector<QStringList> rows{{QObject::tr("MEMORY"), QObject::tr("KEYS"), QObject::tr("PATTERN")}};
     for (const PatternId id : tree->heaviestFamilies(limit)) {
         const PatternTree::Node& node = tree->node(id);
@@ -47,16 +53,27 @@ QString patternReport(const KeySnapshot& keys, size_t limit)
     return rows.size() > 1 ? u'\n' + table(rows) : QString();
 }
 
-Status writeResults(const ScanArguments& arguments, const KeySnapshot& keys, const ScanProgress& progress,
-                    std::vector<ExportTarget>& targets)
+QString shardReport(const Totals& totals)
+{
+    std::vector<QStringList> rows{{QObject::tr("MEMORY"), QObject::tr("KEYS"), QObject::tr("SHARD")}};
+    for (const auto& [node, tally] : totals.byNode) {
+        if (tally.keys > 0)
+            rows.push_back({formatBytes(tally.bytes), formatCount(tally.keys), node});
+    }
+    return rows.size() > 1 ? u'\n' + table(rows) : QString();
+}
+
+Status writeResults(const ScanArguments& arguments, const KeySnapshot& keys, const Totals& totals,
+                    const ScanProgress& progress, std::vector<ExportTarget>& targets)
 {
     const bool bigOnly = arguments.options.plan == ScanPlan::BigOnly;
     const auto view = runQuery(keys,
                                {.filter = {.minSeverity = bigOnly ? Severity::Big : Severity::None},
                                 .thresholds = arguments.options.thresholds});
     if (targets.empty())
-        return print(bigOnly ? keyReport(*view, SIZE_MAX)
-                             : keyReport(*view, arguments.top) + patternReport(keys, arguments.top));
+        return print(bigOnly
+                         ? keyReport(*view, SIZE_MAX)
+                         : keyReport(*view, arguments.top) + patternReport(keys, arguments.top) + shardReport(totals));
     const JobControl unstoppable;
     for (auto& [file, format] : targets)
         KC_TRY(exportLedger(file, format, *view, progress, unstoppable));
@@ -86,15 +103,18 @@ Exit runScan(const ScanArguments& arguments)
 
     const ScanProgress progress = scan->progress();
     const KeySnapshot keys = scan->ledger()->snapshot();
+    for (const QString& gap : progress.gaps)
+        say(gap);
     if (progress.error) {
         const Exit failed = complain(*progress.error);
         if (keys->size() == 0)
             return failed;
     }
-    for (const QString& remark : progress.gaps + progress.notes)
-        say(remark);
-    say(progress.headline() + u' ' + Totals::of(*keys, options.thresholds).summary());
-    if (const Status written = writeResults(arguments, keys, progress, *targets); !written)
+    for (const QString& note : progress.notes)
+        say(note);
+    const Totals totals = Totals::of(*keys, options.thresholds);
+    say(progress.headline() + u' ' + totals.summary());
+    if (const Status written = writeResults(arguments, keys, totals, progress, *targets); !written)
         return complain(written.error());
     return progress.isComplete() ? Exit::Done : Exit::Partial;
 }

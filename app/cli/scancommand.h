@@ -1,12 +1,13 @@
 #pragma once
 
 #include "app/cli/console.h"
+#include "app/cli/source.h"
 #include "core/scan/scan.h"
 
 namespace kc::cli {
 
 struct ScanArguments {
-    std::string source;
+    SourceArguments source;
     ScanOptions options;
     ExportPaths exports;
     size_t top = 20;

@@ -1,4 +1,5 @@
 #include "core/base/platform.h"
+#include "core/redis/askpass.h"
 #include "ui/shell/mainwindow.h"
 
 #include <QApplication>
@@ -6,6 +7,8 @@
 
 int main(int argc, char** argv)
 {
+    if (const auto status = kc::relayIfAskpass(argc, argv))
+        return *status;
     const QApplication application(argc, argv);
     QApplication::setApplicationName("keycleave");
     QApplication::setApplicationDisplayName("Keycleave");
@@ -19,7 +22,7 @@ int main(int argc, char** argv)
     const QCommandLineOption demo("demo",
                                   QObject::tr("Open the demo: a private server with a shop's data and traffic."));
     parser.addOption(demo);
-    parser.addPositionalArgument("url", QObject::tr("A server to connect to."), "[URL]");
+    parser.addPositionalArgument("source", QObject::tr("A URL or a saved connection to open."), "[SOURCE...]");
     parser.process(application);
 
     kc::ui::MainWindow window;

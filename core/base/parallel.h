@@ -24,4 +24,12 @@ void inParallel(size_t size, size_t parts, const Work& work)
     run(0);
 }
 
+// Calls work(index) for each index below `count`, each on a thread of its own: for work that mostly waits.
+template <typename Work>
+void forEachAtOnce(size_t count, const Work& work)
+{
+    if (count > 0)
+        inParallel(count, count, [&](size_t index, size_t, size_t) { work(index); });
+}
+
 } // namespace kc

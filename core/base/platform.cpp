@@ -1,7 +1,14 @@
 #include "core/base/platform.h"
 
+#include <QDir>
+
 #include <atomic>
 #include <csignal>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <termios.h>
 #include <unistd.h>
 
 namespace kc::platform {
@@ -19,6 +26,21 @@ bool isInputTerminal()
 bool isErrorTerminal()
 {
     return isatty(STDERR_FILENO) != 0;
+}
+
+void setTerminalEcho(bool on)
+{
+    termios settings = {};
+    if (tcgetattr(STDIN_FILENO, &settings) != 0)
+        return;
+    settings.c_lflag = on ? settings.c_lflag | ECHO : settings.c_lflag & ~tcflag_t{ECHO};
+    tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+}
+
+bool waitForInput(int milliseconds)
+{
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    return poll(&input, 1, milliseconds) > 0;
 }
 
 void catchInterrupts()
@@ -54,6 +76,50 @@ QStringList tiedToInput(const QStringList& command, const QString& directory)
         rm -rf -- "$directory"
         exit "$status")");
     return QStringList{"/bin/sh", "-c", supervisor, "keycleave-supervisor", directory} + command;
+}
+
+QProcessEnvironment environmentForChildren()
+{
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.remove("REDISCLI_AUTH");
+    environment.remove("KEYCLEAVE_SENTINEL_AUTH");
+    return environment;
+}
+
+tl::expected<int, std::errc> connectToLocalSocket(const QString& path)
+{
+    const QByteArray name = QFile::encodeName(path);
+    sockaddr_un address = {};
+    address.sun_family = AF_UNIX;
+    if (name.size() >= std::ssize(address.sun_path))
+        return tl::unexpected(std::errc::filename_too_long);
+    std::ranges::copy(name, address.sun_path);
+    const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+        return descriptor;
+    const auto error = static_cast<std::errc>(errno);
+    close(descriptor);
+    return tl::unexpected(error);
+}
+
+QString largeTemporaryDirectory()
+{
+    if (!qEnvironmentVariableIsEmpty("TMPDIR"))
+        return qEnvironmentVariable("TMPDIR");
+    return QFileInfo("/var/tmp").isWritable() ? "/var/tmp" : QDir::tempPath();
+}
+
+bool readAt(int descriptor, int64_t offset, std::span<char> out)
+{
+    return pread(descriptor, out.data(), out.size(), offset) == std::ssize(out);
+}
+
+void returnFreedMemory()
+{
+    // Left alone, glibc raises this as blocks are freed, and then keeps them in the arena of whichever thread made
+    // them.
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+    mallopt(M_TRIM_THRESHOLD, 8 * 1024 * 1024);
 }
 
 } // namespace kc::platform

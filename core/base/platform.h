@@ -1,6 +1,11 @@
 #pragma once
 
+#include <QProcessEnvironment>
 #include <QStringList>
+#include <tl/expected.hpp>
+
+#include <span>
+#include <system_error>
 
 namespace kc::platform {
 
@@ -8,6 +13,9 @@ namespace kc::platform {
 
 bool isInputTerminal();
 bool isErrorTerminal();
+void setTerminalEcho(bool on);
+// Whether a line can be read from the terminal within this time.
+bool waitForInput(int milliseconds);
 
 // After this, Ctrl+C and SIGTERM set a flag instead of ending the process. A second one ends it.
 void catchInterrupts();
@@ -19,5 +27,18 @@ void ignoreWriteSignals();
 // A command line that runs `command` for as long as its standard input stays open, then removes `directory`.
 // The system closes that input even when we crash or are killed.
 QStringList tiedToInput(const QStringList& command, const QString& directory);
+
+// This process's environment without the variables that hold passwords.
+QProcessEnvironment environmentForChildren();
+
+// Gives the descriptor of the connected socket.
+tl::expected<int, std::errc> connectToLocalSocket(const QString& path);
+
+// Where large temporary files go: /tmp may be held in memory.
+QString largeTemporaryDirectory();
+// Fills `out` from this place in a file, whatever other threads do with it.
+bool readAt(int descriptor, int64_t offset, std::span<char> out);
+// Has large blocks go back to the system when they are freed.
+void returnFreedMemory();
 
 } // namespace kc::platform

@@ -14,11 +14,14 @@ public:
     {
     }
 
+    // For items that are costly to make.
+    bool wouldKeep(const Rank& rank) const { return m_heap.size() < m_limit || m_heap.front().first < rank; }
+
     void offer(const Rank& rank, const Item& item)
     {
+        if (!wouldKeep(rank))
+            return;
         if (m_heap.size() == m_limit) {
-            if (!(m_heap.front().first < rank))
-                return;
             std::ranges::pop_heap(m_heap, higher);
             m_heap.pop_back();
         }

@@ -29,11 +29,15 @@ public:
     Result<ContentPage> nextPage();
 
 private:
-    Status select(int database);
+    Status reach(const KeyRef& key);
+    Status connectTo(const Shard& shard);
+    Result<Probe> probeHere(const KeyRef& key, const Thresholds& thresholds, KeyProber::Depth depth);
     Result<KeyFacts> probe(const KeyRef& key, const Thresholds& thresholds, KeyProber::Depth depth);
 
     Endpoint m_endpoint;
     JobControl& m_control;
+    std::optional<Deployment> m_deployment;
+    SlotSet m_sessionSlots;
     std::unique_ptr<ReadSession> m_session;
     std::unique_ptr<ElementReader> m_reader;
     int m_readerDatabase = 0;

@@ -25,7 +25,7 @@ LocalServer::~LocalServer()
 
 Endpoint LocalServer::endpoint() const
 {
-    return {.socketPath = m_directory.filePath("redis.sock")};
+    return {.socketPath = m_directory.filePath("redis.sock"), .readOnly = false};
 }
 
 Status LocalServer::start(const QString& program, const QStringList& options, JobControl& control)
@@ -42,10 +42,12 @@ Status LocalServer::start(const QString& program, const QStringList& options, Jo
                     QObject::tr("Cannot make a temporary folder in %1. Free some space there, or set TMPDIR.")
                         .arg(QDir::tempPath()));
 
-    const QStringList server{link,     "--port", "0", "--unixsocket", endpoint().socketPath, "--unixsocketperm",
-                             "700",    "--save", "",  "--dir",        m_directory.path(),    "--loglevel",
-                             "warning"};
-    const QStringList command = platform::tiedToInput(server + options, m_directory.path());
+    const QStringList configFile = options.mid(0, options.value(0).startsWith(u'/') ? 1 : 0);
+    const QStringList defaults{"--port", "0", "--unixsocket", endpoint().socketPath, "--unixsocketperm", "700",
+                               "--save", "",  "--dir",        m_directory.path(),    "--loglevel",       "warning"};
+    const QStringList command = platform::tiedToInput(
+        QStringList{link} + configFile + defaults + options.mid(configFile.size()), m_directory.path());
+    m_process.setProcessEnvironment(platform::environmentForChildren());
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     m_process.start(command.first(), command.mid(1));
     m_process.waitForStarted();

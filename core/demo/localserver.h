@@ -19,7 +19,8 @@ public:
     ~LocalServer();
     Q_DISABLE_COPY_MOVE(LocalServer)
 
-    // Returns once the server accepts connections. `options` are added to its command line.
+    // Returns once the server accepts connections. `options` are added to its command line, and may
+    // begin with a config file.
     Status start(const QString& program, const QStringList& options, JobControl& control);
 
     Endpoint endpoint() const;

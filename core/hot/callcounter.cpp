@@ -38,7 +38,7 @@ void CallCounter::count(const MonitorCall& call)
     if (isOurs && command->name == "xread")
         return;
     ++m_seen[command->id].lines;
-    if (isOurs)
+    if (isOurs || (m_ignoredPort != 0 && call.clientPort == m_ignoredPort))
         return;
     if (!call.fromScript) {
         ++m_seen[command->id].clientCalls;

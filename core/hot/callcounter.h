@@ -16,6 +16,8 @@ class CallCounter {
 public:
     explicit CallCounter(const CommandTable& commands);
 
+    // On a replica: what comes from its primary's port is replication, and was counted there.
+    void ignoreClientPort(uint16_t port) { m_ignoredPort = port; }
     void count(const MonitorCall& call);
     void endBurst();
 
@@ -52,6 +54,7 @@ private:
     const CommandTable& m_commands;
     std::vector<Seen> m_seen;
     absl::flat_hash_map<Counted, int64_t> m_counts;
+    uint16_t m_ignoredPort = 0;
     size_t m_nameBytes = 0;
     int64_t m_overlongKeys = 0;
 

@@ -1,151 +1,239 @@
 #include "core/hot/hotwatch.h"
 
-#include "core/base/units.h"
-#include "core/hot/callcounter.h"
-#include "core/hot/echobudget.h"
-#include "core/hot/monitorburst.h"
-#include "core/redis/backoff.h"
+#include "core/hot/tickmerger.h"
+#include "core/topology/discovery.h"
 
 #include <QDateTime>
-#include <QObject>
 #include <QRandomGenerator>
+
+#include <set>
 
 namespace kc {
 namespace {
 
-constexpr Seconds TickLength = 1s;
-constexpr Seconds ShortestBurst = 2ms;
-constexpr Seconds LongestBurst = 40ms;
-constexpr int LeastBurstsPerSecond = 5;
+constexpr auto PollInterval = 20ms;
+constexpr auto SurveyInterval = 15s;
+constexpr auto RetryInterval = 1s;
+constexpr auto PatienceAmongOthers = 2s; // the next survey starts it again
 
-// The loop of bursts and ticks on one server.
-class Sampler {
-public:
-    Sampler(Connection& connection, MonitorBursts& bursts, const CommandTable& commands, Pace pace,
-            Guarded<WatchProgress>& progress)
-        : m_connection(connection)
-        , m_bursts(bursts)
-        , m_counter(commands)
-        , m_progress(progress)
-        , m_pacer(pace, Pacer::Work::Monitoring, [&progress](const QString& reason) {
-            progress.update([&](WatchProgress& current) { current.waitReason = reason; });
-        })
+// One node's watch, on its own thread.
+struct Watcher {
+    Watcher(const WatchedNode& node, const WatchOptions& options)
+        : shard(node.shard)
+        , job([=, this](JobControl& control) { status = watchNode(node, options, report, control); })
     {
     }
 
-    Status runUntil(TimePoint deadline)
+    QString shard;
+    Guarded<NodeReport> report;
+    Status status; // once the job is done
+    Job job;
+};
+
+// Keeps a watcher on every node while nodes come, go and change roles.
+class Coordinator {
+public:
+    Coordinator(const Endpoint& endpoint, const WatchOptions& options, Guarded<WatchProgress>& progress,
+                JobControl& control)
+        : m_endpoint(endpoint)
+        , m_options(options)
+        , m_progress(progress)
+        , m_control(control)
     {
-        BackOff backOff;
-        for (;;) {
-            Status status = sampleUntil(deadline, backOff);
-            if (status || !status.error().isTransient())
-                return status;
-            KC_TRY(backOff.reopen(m_connection, m_pacer, status.error()));
-        }
+    }
+
+    Status run()
+    {
+        Status status = watch();
+        for (const auto& [name, watcher] : m_watchers)
+            watcher->job.control().stop();
+        for (const auto& [name, watcher] : m_watchers)
+            watcher->job.waitFor(1s);
+        collect(true);
+        return status;
     }
 
 private:
-    Status sampleUntil(TimePoint deadline, BackOff& backOff)
+    Status watch()
     {
-        m_watched = 0s;
-        KC_TRY(endTick());
-        KC_TRY(observeMemory());
-        while (now() < deadline) {
-            if (m_pacer.needsLook())
-                KC_TRY(m_pacer.look(m_connection));
-            KC_TRY(burst());
-            backOff.recovered(m_pacer);
-            if (since(m_tickStart) >= TickLength)
-                KC_TRY(endTick());
-            KC_TRY(m_connection.control().sleepFor(std::min(m_pacer.timeUntilTurn(), deadline - now())));
+        KC_LET(deployment, discover(m_endpoint, m_control));
+        m_deployment = std::move(deployment);
+        m_progress.update([&](WatchProgress& progress) { progress.gaps = m_deployment.gaps; });
+        m_deadline = now() + m_options.duration.value_or(Seconds(1e12));
+        startWatchers();
+        for (TimePoint lastAlive = now();;) {
+            KC_TRY(m_control.sleepFor(PollInterval));
+            KC_TRY(reap());
+            collect(false);
+            const bool isAlone = m_deployment.kind == Deployment::Kind::Single && m_deployment.nodeCount() == 1;
+            const bool mayRecover =
+                m_hasSampled && !isAlone && since(lastAlive) < 2 * m_endpoint.patience && now() < m_deadline;
+            if (!m_watchers.empty())
+                lastAlive = now();
+            else if (m_hasFinished || (!mayRecover && !m_failure))
+                return {};
+            else if (!mayRecover)
+                return fail(*m_failure);
+            if (now() >= m_nextSurvey && now() + RetryInterval < m_deadline)
+                survey();
         }
-        return endTick();
     }
 
-    Status observeMemory()
+    void survey()
     {
-        KC_LET(info, Info::read(m_connection));
-        m_budget.observe(info, now());
+        if (Result<Deployment> found = rediscover(m_endpoint, m_deployment, m_control))
+            m_deployment = std::move(*found);
+        startWatchers();
+    }
+
+    void startWatchers()
+    {
+        m_nextSurvey = now() + SurveyInterval;
+        for (const Shard& shard : m_deployment.shards) {
+            if (shard.owned.none())
+                continue;
+            startWatcher(shard, shard.primary);
+            for (const Node& replica : shard.replicas) {
+                if (!replica.isKnownDown)
+                    startWatcher(shard, replica);
+            }
+        }
+    }
+
+    void startWatcher(const Shard& shard, const Node& node)
+    {
+        WatchedNode target{node.endpoint, m_deployment.isCluster() ? shard.primary.name : QString()};
+        if (const auto running = m_watchers.find(node.name); running != m_watchers.end()) {
+            if (running->second->shard == target.shard)
+                return;
+            m_watchers.erase(running);
+        }
+        if (m_refused.contains(node.name))
+            return;
+        if (!node.state) {
+            noteFailure(node.name, node.state.error());
+            return;
+        }
+        if (m_deployment.isCluster()) {
+            const std::vector<size_t> owned = slotsIn(shard.owned);
+            target.slot = owned[QRandomGenerator::global()->generate() % owned.size()];
+        }
+        if (m_deployment.nodeCount() > 1) {
+            target.primaryPort = &node == &shard.primary ? 0 : shard.primary.name.section(u':', -1).toUShort();
+            target.endpoint.patience = PatienceAmongOthers;
+        }
+        WatchOptions options = m_options;
+        options.duration = m_deadline - now();
+        m_watchers[node.name] = std::make_unique<Watcher>(target, options);
+        m_merger.setExpected(node.name, true);
+    }
+
+    Status reap()
+    {
+        for (auto entry = m_watchers.begin(); entry != m_watchers.end();) {
+            const auto& [name, watcher] = *entry;
+            if (!watcher->job.isDone()) {
+                ++entry;
+                continue;
+            }
+            takeReport(name, *watcher);
+            m_merger.setExpected(name, false);
+            if (watcher->status)
+                m_hasFinished = true;
+            else if (watcher->status.error().kind == Error::Kind::NeedsConsent)
+                return watcher->status;
+            else if (watcher->status.error().kind == Error::Kind::Changed)
+                m_mustResume = true;
+            else
+                noteFailure(name, watcher->status.error());
+            entry = m_watchers.erase(entry);
+        }
+        if (std::exchange(m_mustResume, false) && now() < m_deadline) // only the guard's slot moved
+            survey();
         return {};
     }
 
-    Status burst()
+    void noteFailure(const QString& name, const Error& error)
     {
-        KC_TRY(observeMemory());
-        // Jitter keeps the bursts from falling in step with periodic traffic.
-        const Seconds wanted = std::min(LongestBurst, m_pacer.share() * TickLength / LeastBurstsPerSecond)
-            * (0.5 + QRandomGenerator::global()->generateDouble());
-        const Seconds length = std::min(wanted, m_budget.longestBurst());
-        if (length < ShortestBurst) {
-            m_progress.update([&](WatchProgress& progress) {
-                ++progress.skippedBursts;
-                progress.skipReason = m_budget.explain();
-            });
-            m_pacer.setObstacle(m_budget.explain());
-            return m_connection.control().sleepFor(200ms);
-        }
-        m_pacer.setObstacle({});
-
-        MonitorParser parser([this](const MonitorCall& call) { m_counter.count(call); });
-        KC_LET(attached, m_bursts.run(length, [&](std::string_view bytes) { parser.feed(bytes); }));
-        m_counter.endBurst();
-        m_watched += attached;
-        m_pacer.chargeFinished(attached);
-        return {};
+        m_failure = {error.kind, m_deployment.explain({name}, error)};
+        if (error.isTransient() || error.kind == Error::Kind::Lost)
+            m_nextSurvey = std::min<TimePoint>(m_nextSurvey, now() + RetryInterval * (m_named.contains(name) ? 5 : 1));
+        else
+            m_refused.insert(name);
+        if (m_deployment.nodeCount() > 1 && m_named.insert(name).second)
+            m_progress.update([&](WatchProgress& progress) { progress.gaps << m_failure->message; });
     }
 
-    Result<CommandCounts> commandsServed()
+    NodeReport takeReport(const QString& name, Watcher& watcher)
     {
-        KC_LET(info, Info::read(m_connection, {"commandstats"}));
-        CommandCounts served;
-        for (const auto& [name, value] : info.withPrefix("cmdstat_")) {
-            const int64_t total = parseNumber(Info::part(value, "calls")).value_or(0);
-            const std::string command = asciiLower(name);
-            served[command] = total - std::exchange(m_commandTotals[command], total);
-        }
-        served["xread"] -= m_bursts.takeGuardCalls();
-        return served;
-    }
-
-    Status endTick()
-    {
-        KC_LET(served, commandsServed());
-        const TimePoint end = now();
-        const TimePoint start = std::exchange(m_tickStart, end);
-        const double share = std::min(1.0, std::exchange(m_watched, 0s) / (end - start));
-        HotTick tick = m_counter.finishTick(served, std::max(share, 1e-6));
-        if (share == 0)
-            return {};
-
-        tick.start = (start + m_toEpoch).time_since_epoch().count();
-        tick.end = (end + m_toEpoch).time_since_epoch().count();
-        tick.sampledSeconds = tick.end - tick.start;
-        if (const auto database = m_connection.endpoint().database)
-            std::erase_if(tick.keys, [&](const KeyHeat& heat) { return heat.key.database != *database; });
-        HotTimeline timeline = m_progress.get().timeline;
-        timeline.add(std::move(tick));
-
-        const QString overlong =
-            QObject::tr("Keys with names over %1 are not counted.").arg(formatBytes(MonitorParser::LongestArgument));
-        m_progress.update([&](WatchProgress& progress) {
-            progress.timeline = std::move(timeline);
-            progress.watchedShare = share;
-            if (m_counter.overlongKeys() > 0 && !progress.notes.contains(overlong))
-                progress.notes << overlong;
+        NodeReport report = watcher.report.update([](NodeReport& current) {
+            NodeReport taken = current;
+            current.ticks.clear();
+            current.skippedBursts = 0;
+            return taken;
         });
-        return {};
+        for (HotTick& tick : report.ticks) {
+            m_merger.add(name, std::move(tick));
+            m_hasSampled = true;
+        }
+        m_progress.update([&](WatchProgress& progress) {
+            progress.skippedBursts += report.skippedBursts;
+            if (!report.skipReason.isEmpty())
+                progress.skipReason = labelled(name, report.skipReason);
+            progress.notes << report.notes;
+            progress.notes.removeDuplicates();
+        });
+        if (report.skippedBursts > 0 && report.watchedShare == 0 && m_deployment.nodeCount() > 1
+            && m_named.insert(name).second)
+            m_progress.update([&](WatchProgress& progress) { progress.gaps << labelled(name, report.skipReason); });
+        return report;
     }
 
-    Connection& m_connection;
-    MonitorBursts& m_bursts;
-    CallCounter m_counter;
+    void collect(bool isLast)
+    {
+        QString waitReason;
+        std::optional<double> leastShare;
+        for (const auto& [name, watcher] : m_watchers) {
+            const NodeReport report = takeReport(name, *watcher);
+            leastShare = std::min(leastShare.value_or(1), report.watchedShare);
+            if (waitReason.isEmpty() && !report.waitReason.isEmpty())
+                waitReason = labelled(name, report.waitReason);
+        }
+        const double time = static_cast<double>(QDateTime::currentMSecsSinceEpoch()) / 1000;
+        std::optional<HotTimeline> timeline;
+        if (std::optional<HotTick> tick = m_merger.take(time, isLast)) {
+            timeline = m_progress.get().timeline;
+            timeline->add(std::move(*tick));
+        }
+        m_progress.update([&](WatchProgress& progress) {
+            if (timeline)
+                progress.timeline = std::move(*timeline);
+            progress.waitReason = waitReason;
+            progress.watchedShare = leastShare.value_or(progress.watchedShare);
+            progress.nodesWatched = m_watchers.size();
+        });
+    }
+
+    QString labelled(const QString& name, const QString& text) const
+    {
+        return m_deployment.explain({name}, {Error::Kind::Other, text});
+    }
+
+    const Endpoint& m_endpoint;
+    const WatchOptions& m_options;
     Guarded<WatchProgress>& m_progress;
-    Pacer m_pacer;
-    EchoBudget m_budget;
-    CommandCounts m_commandTotals;
-    TimePoint m_tickStart;
-    Seconds m_watched{};
-    Seconds m_toEpoch = std::chrono::milliseconds(QDateTime::currentMSecsSinceEpoch()) - now().time_since_epoch();
+    JobControl& m_control;
+    Deployment m_deployment;
+    std::map<QString, std::unique_ptr<Watcher>> m_watchers;
+    std::set<QString> m_refused;
+    std::set<QString> m_named; // in a gap
+    TickMerger m_merger;
+    TimePoint m_deadline;
+    TimePoint m_nextSurvey;
+    std::optional<Error> m_failure;
+    bool m_hasSampled = false;
+    bool m_hasFinished = false;
+    bool m_mustResume = false;
 };
 
 } // namespace
@@ -159,46 +247,15 @@ HotWatch::HotWatch(Endpoint endpoint, WatchOptions options, HotTimeline earlier)
 
 void HotWatch::run(JobControl& control)
 {
-    const Status status = watch(control);
+    const Status status = Coordinator(m_endpoint, m_options, m_progress, control).run();
     m_progress.update([&](WatchProgress& progress) {
-        if (!status)
+        if (!status) {
             progress.error = status.error();
+            progress.gaps.removeAll(status.error().message);
+        }
         progress.waitReason.clear();
         progress.ended = true;
     });
-}
-
-Status HotWatch::watch(JobControl& control)
-{
-    const auto note = [this](const QString& text) {
-        m_progress.update([&](WatchProgress& progress) { progress.notes << text; });
-    };
-    Connection connection(m_endpoint, control);
-    KC_TRY(connection.open());
-    KC_TRY(connection.enable({"CLIENT", "SETNAME", "keycleave"}));
-    KC_LET(info, Info::read(connection));
-    if (info.isEmpty())
-        note(
-            QObject::tr("INFO is not available, so rates are scaled by time alone and may be too low, and the server's "
-                        "free memory is not checked."));
-
-    KC_LET(listed, connection.attempt({"COMMAND"}));
-    const bool hasTable = listed && listed->front().size() > 0;
-    const CommandTable commands = hasTable ? CommandTable::fromReply(listed->front()) : CommandTable::builtIn();
-    if (!hasTable)
-        note(QObject::tr("COMMAND is not available, so only the common commands are counted."));
-
-    MonitorBursts bursts(connection);
-    KC_LET(guarded, bursts.tryGuard());
-    if (!guarded && !m_options.mayRunUnguarded)
-        return fail(
-            Error::Kind::NeedsConsent,
-            QObject::tr("This server does not allow CLIENT ID, CLIENT KILL and XREAD, so it cannot end each MONITOR "
-                        "burst by itself. If this computer sleeps or loses its network during a burst, the "
-                        "server's memory fills until keys are evicted or writes fail."));
-
-    Sampler sampler(connection, bursts, commands, m_options.pace, m_progress);
-    return sampler.runUntil(now() + m_options.duration.value_or(Seconds(1e12)));
 }
 
 } // namespace kc

@@ -1,6 +1,6 @@
 #include "core/hot/monitorburst.h"
 
-#include "core/redis/features.h"
+#include "core/redis/info.h"
 #include "core/redis/servererror.h"
 
 #include <QObject>
@@ -24,19 +24,26 @@ Error refusal(std::string_view firstBytes)
 
 } // namespace
 
-MonitorBursts::MonitorBursts(Connection& guard)
+MonitorBursts::MonitorBursts(Connection& guard, std::string unusedKey)
     : m_guard(guard)
+    , m_unusedKey(std::move(unusedKey))
 {
 }
 
 Result<bool> MonitorBursts::arm(Connection& monitor, Seconds length)
 {
+    if (!m_runId.empty()) {
+        KC_TRY(monitor.prefetch({{"INFO", "server"}, {"CLIENT", "ID"}}));
+        KC_LET(info, Info::read(monitor, {"server"}));
+        if (info.text("run_id") != m_runId)
+            return fail(Error::Kind::Unavailable, restartedError(monitor.endpoint().address()).message);
+    }
     KC_LET(replies, monitor.attempt({"CLIENT", "ID"}));
     const std::optional<int64_t> id = replies ? replies->front().integer() : std::nullopt;
     if (!id)
         return false;
     const std::string milliseconds = std::to_string(std::max(1L, std::lround(length / 1ms))); // 0 would mean forever
-    m_guard.send(Batch({"XREAD", "BLOCK", milliseconds, "STREAMS", UnusedKey, "$"})
+    m_guard.send(Batch({"XREAD", "BLOCK", milliseconds, "STREAMS", m_unusedKey, "$"})
                      .add({"CLIENT", "KILL", "ID", std::to_string(*id)}));
     ++m_guardCalls;
     return true;
@@ -46,8 +53,10 @@ Result<bool> MonitorBursts::awaitGuard()
 {
     KC_LET(replies, m_guard.receive(2));
     for (const Reply reply : replies) {
-        if (isTemporaryError(reply))
+        if (isTemporaryError(reply) || reply.isRedirect())
             return fail(explainServerError(reply, "XREAD"));
+        if (reply.errorCode() == "UNBLOCKED")
+            return fail(Error::Kind::Unavailable, QObject::tr("The server has changed its role."));
     }
     return !replies[0].isError() && !replies[1].isError();
 }
@@ -62,6 +71,19 @@ Result<bool> MonitorBursts::tryGuard()
     KC_LET(worked, awaitGuard());
     m_guarded = worked;
     return worked;
+}
+
+Status MonitorBursts::checkOffered()
+{
+    Connection connection(m_guard.endpoint(), m_guard.control());
+    KC_TRY(connection.open());
+    const Result<Replies> replies = connection.exchange(Batch({"MONITOR", "one argument too many"}));
+    KC_TRY(connection.control().checkStop());
+    if (replies && replies->front().text().find("wrong number") != std::string_view::npos)
+        return {};
+    return fail(Error::Kind::Denied,
+                QObject::tr("The server does not offer MONITOR: it is renamed, or a proxy hides it. Watch the servers "
+                            "behind the proxy instead."));
 }
 
 Result<Seconds> MonitorBursts::run(Seconds length, const std::function<void(std::string_view)>& onBytes)

@@ -62,6 +62,8 @@ size_t MonitorParser::readHeader(std::string_view bytes)
         const std::optional<int> database = parseNumber<int>(takeUntil(rest, ' '));
         m_call.database = database.value_or(0);
         m_call.fromScript = rest == "lua] \"";
+        rest.remove_prefix(rest.rfind(':') + 1);
+        m_call.clientPort = parseNumber<uint16_t>(takeUntil(rest, ']')).value_or(0);
         m_state = State::Skipping;
         if (database)
             beginArgument();

@@ -15,6 +15,7 @@ struct MonitorCall {
     };
 
     int database = 0;
+    uint16_t clientPort = 0; // if it has one
     bool fromScript = false;
     std::vector<Argument> arguments; // the command's name first
 };

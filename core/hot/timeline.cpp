@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <span>
 
 namespace kc {
 namespace {
@@ -23,23 +22,39 @@ void sortHottestFirst(std::vector<KeyHeat>& keys, size_t limit)
 
 HotTick sum(std::span<const std::shared_ptr<const HotTick>> ticks)
 {
-    HotTick total{ticks.front()->start, ticks.back()->end};
-    absl::flat_hash_map<std::pair<int, std::string_view>, size_t> places;
-    for (const auto& tick : ticks) {
+    std::vector<WeightedTick> whole;
+    for (const auto& tick : ticks)
+        whole.push_back({tick.get(), 1});
+    HotTick total = sumOf(whole);
+    total.start = ticks.front()->start;
+    total.end = ticks.back()->end;
+    for (const auto& tick : ticks)
         total.sampledSeconds += tick->sampledSeconds;
-        total.allCalls += tick->allCalls;
-        for (const KeyHeat& heat : tick->keys) {
-            const auto [place, isNew] = places.try_emplace({heat.key.database, heat.key.name}, total.keys.size());
-            if (isNew)
-                total.keys.push_back({heat.key});
-            total.keys[place->second].reads += heat.reads;
-            total.keys[place->second].writes += heat.writes;
-        }
-    }
     return total;
 }
 
 } // namespace
+
+HotTick sumOf(std::span<const WeightedTick> ticks)
+{
+    HotTick total;
+    absl::flat_hash_map<std::pair<int, std::string_view>, size_t> places;
+    for (const auto& [tick, weight] : ticks) {
+        total.allCalls += weight * tick->allCalls;
+        for (const auto& [shard, calls] : tick->shardCalls)
+            total.shardCalls[shard] += weight * calls;
+        for (const KeyHeat& heat : tick->keys) {
+            const auto [place, isNew] = places.try_emplace({heat.key.database, heat.key.name}, total.keys.size());
+            if (isNew)
+                total.keys.push_back({heat.key});
+            KeyHeat& summed = total.keys[place->second];
+            summed.reads += weight * heat.reads;
+            summed.writes += weight * heat.writes;
+            summed.shard = heat.shard;
+        }
+    }
+    return total;
+}
 
 void HotTick::keepHottest()
 {
@@ -90,7 +105,10 @@ HotRanking HotTimeline::rank(double from, double to) const
         heat.reads /= total.sampledSeconds;
         heat.writes /= total.sampledSeconds;
     }
-    return {total.sampledSeconds, total.allCalls / total.sampledSeconds, std::move(total.keys)};
+    for (auto& [shard, calls] : total.shardCalls)
+        calls /= total.sampledSeconds;
+    return {total.sampledSeconds, total.allCalls / total.sampledSeconds, std::move(total.keys),
+            std::move(total.shardCalls)};
 }
 
 } // namespace kc

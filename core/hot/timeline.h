@@ -2,8 +2,12 @@
 
 #include "core/keys/keyref.h"
 
+#include <QString>
+
 #include <limits>
+#include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace kc {
@@ -13,6 +17,7 @@ struct KeyHeat {
     KeyRef key;
     double reads = 0;
     double writes = 0;
+    QString shard; // its primary; empty outside a cluster
 
     double calls() const { return reads + writes; }
 };
@@ -24,10 +29,19 @@ struct HotTick {
     double sampledSeconds = 0; // less than the span where ticks with a gap between them were merged
     double allCalls = 0;       // of the server's clients, with or without a key
     std::vector<KeyHeat> keys; // hottest first
+    std::map<QString, double> shardCalls;
 
     // Sorts the keys and drops the coldest, to a fixed budget.
     void keepHottest();
 };
+
+struct WeightedTick {
+    const HotTick* tick;
+    double weight;
+};
+
+// The calls of several ticks together. Times are left for the caller.
+HotTick sumOf(std::span<const WeightedTick> ticks);
 
 struct CallRate {
     double time = 0;
@@ -41,7 +55,14 @@ struct HotRanking {
     double allCalls = 0; // a second
     std::vector<KeyHeat> keys;
 
-    double shareOf(const KeyHeat& heat) const { return heat.calls() / std::max(allCalls, heat.calls()); }
+    std::map<QString, double> shardCalls;
+
+    // All the calls that the key's shard serves.
+    double callsAround(const KeyHeat& heat) const
+    {
+        return shardCalls.contains(heat.shard) ? shardCalls.at(heat.shard) : allCalls;
+    }
+    double shareOf(const KeyHeat& heat) const { return heat.calls() / std::max(callsAround(heat), heat.calls()); }
 };
 
 // A watch's history, in bounded memory: when it is full, its older half is merged into ticks twice as long.

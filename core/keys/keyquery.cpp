@@ -6,37 +6,6 @@
 namespace kc {
 namespace {
 
-class TextMatcher {
-public:
-    explicit TextMatcher(std::string_view text)
-    {
-        while (!text.empty()) {
-            if (const std::string_view piece = takeUntil(text, '*'); !piece.empty())
-                m_pieces.push_back(asciiLower(piece));
-        }
-    }
-
-    bool matches(std::string_view name)
-    {
-        if (m_pieces.empty())
-            return true;
-        m_lower.resize(std::max(m_lower.size(), name.size()));
-        std::transform(name.begin(), name.end(), m_lower.data(), [](char c) { return asciiLower(c); });
-        std::string_view rest(m_lower.data(), name.size());
-        for (const std::string& piece : m_pieces) {
-            const size_t at = rest.find(piece);
-            if (at == std::string_view::npos)
-                return false;
-            rest.remove_prefix(at + piece.size());
-        }
-        return true;
-    }
-
-private:
-    std::vector<std::string> m_pieces;
-    std::string m_lower;
-};
-
 struct Passed {
     Tally tally;
     int64_t largestBytes = 0;
@@ -46,20 +15,12 @@ struct Passed {
 Passed filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, const std::stop_token& stop)
 {
     const KeyTable& keys = *view.keys;
-    const KeyFilter& filter = view.query.filter;
-    TextMatcher text(filter.text);
-    const std::vector<PatternId> path =
-        filter.pattern ? filter.pattern->trie->path(filter.pattern->id) : std::vector<PatternId>();
-    std::string buffer;
+    KeyMatcher matcher(view.query);
     Passed passed;
     for (KeyId id = first; id < last && !stop.stop_requested(); ++id) {
-        const KeyFacts key = keys.facts(id);
-        if (key.gone || (filter.family && familyOf(key.type) != *filter.family)
-            || (filter.minBytes > 0 && key.bytes < filter.minBytes)
-            || (filter.minSeverity > Severity::None && view.query.thresholds.severity(key) < filter.minSeverity)
-            || (!filter.text.empty() && !text.matches(keys.name(id)))
-            || (filter.pattern && !filter.pattern->trie->follows(keys.name(id), path, buffer)))
+        if (!matcher.passes(keys, id))
             continue;
+        const KeyFacts key = keys.facts(id);
         out[passed.tally.keys] = id;
         passed.tally.add(key);
         passed.largestBytes = std::max(passed.largestBytes, key.bytes);
@@ -88,6 +49,42 @@ void filterRows(KeyView& view, const std::stop_token& stop)
 }
 
 } // namespace
+
+KeyMatcher::KeyMatcher(const KeyQuery& query)
+    : m_query(query)
+{
+    for (std::string_view text = query.filter.text; !text.empty();) {
+        if (const std::string_view piece = takeUntil(text, '*'); !piece.empty())
+            m_pieces.push_back(asciiLower(piece));
+    }
+    if (const auto& pattern = query.filter.pattern)
+        m_path = pattern->trie->path(pattern->id);
+}
+
+bool KeyMatcher::hasText(std::string_view name)
+{
+    m_buffer.resize(std::max(m_buffer.size(), name.size()));
+    std::transform(name.begin(), name.end(), m_buffer.data(), [](char c) { return asciiLower(c); });
+    std::string_view rest(m_buffer.data(), name.size());
+    for (const std::string& piece : m_pieces) {
+        const size_t at = rest.find(piece);
+        if (at == std::string_view::npos)
+            return false;
+        rest.remove_prefix(at + piece.size());
+    }
+    return true;
+}
+
+bool KeyMatcher::passes(const KeyTable& keys, KeyId id)
+{
+    const KeyFilter& filter = m_query.filter;
+    const KeyFacts key = keys.facts(id);
+    return !key.gone && (!filter.family || familyOf(key.type) == *filter.family)
+        && (filter.minBytes <= 0 || key.bytes >= filter.minBytes)
+        && (filter.minSeverity == Severity::None || m_query.thresholds.severity(key) >= filter.minSeverity)
+        && (m_pieces.empty() || hasText(keys.name(id)))
+        && (!filter.pattern || filter.pattern->trie->follows(keys.name(id), m_path, m_buffer));
+}
 
 std::optional<double> KeyView::callsOf(KeyId id) const
 {

@@ -4,7 +4,7 @@
 
 namespace kc {
 
-enum class KeyColumn { Name, Database, Type, Bytes, Accuracy, Length, Ttl, Severity, Calls };
+enum class KeyColumn { Name, Database, Type, Bytes, Accuracy, Length, Ttl, Severity, Calls, Node, Slot };
 
 // Calls a second, for the keys that a hot watch met.
 using CallRates = absl::flat_hash_map<KeyId, double>;
@@ -28,7 +28,22 @@ struct KeyQuery {
     bool operator==(const KeyQuery&) const = default;
 };
 
-// The keys of a snapshot that pass a filter, in order.
+// Tells whether keys pass a query's filter. For use on one thread.
+class KeyMatcher {
+public:
+    explicit KeyMatcher(const KeyQuery& query);
+    bool passes(const KeyTable& keys, KeyId id);
+
+private:
+    bool hasText(std::string_view name);
+
+    const KeyQuery& m_query;
+    std::vector<std::string> m_pieces;
+    std::vector<PatternId> m_path;
+    std::string m_buffer;
+};
+
+// The listed keys of a snapshot that pass a filter, in order.
 struct KeyView {
     KeySnapshot keys;
     KeyQuery query;

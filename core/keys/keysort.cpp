@@ -1,6 +1,7 @@
 #include "core/keys/keysort.h"
 
 #include "core/base/parallel.h"
+#include "core/base/slot.h"
 
 #include <QtEndian>
 #include <hwy/contrib/sort/vqsort.h>
@@ -34,8 +35,21 @@ void sortEntries(std::span<Entry> entries, const hwy::Sorter& sorter)
     sorter(entries.data(), entries.size(), hwy::SortAscending());
 }
 
+// For each source, the place of its node in alphabetical order.
+using NodePlaces = std::vector<int64_t>;
+
+NodePlaces nodePlacesOf(const KeyTable& keys)
+{
+    QStringList sorted = keys.nodes();
+    sorted.sort();
+    NodePlaces places;
+    for (const QString& node : keys.nodes())
+        places.push_back(std::ranges::lower_bound(sorted, node) - sorted.begin());
+    return places;
+}
+
 // Negative if not known.
-int64_t sortValue(const KeyView& view, KeyId id, const KeyFacts& key)
+int64_t sortValue(const KeyView& view, KeyId id, const KeyFacts& key, const NodePlaces& nodes)
 {
     switch (view.query.sortColumn) {
     case KeyColumn::Database:
@@ -55,15 +69,19 @@ int64_t sortValue(const KeyView& view, KeyId id, const KeyFacts& key)
         return static_cast<int64_t>(view.query.thresholds.severity(key));
     case KeyColumn::Calls:
         return static_cast<int64_t>(view.callsOf(id).value_or(-1) * 1000);
+    case KeyColumn::Node:
+        return nodes.empty() ? NotKnown : nodes[view.keys->row(id).source];
+    case KeyColumn::Slot:
+        return static_cast<int64_t>(slotOf(view.keys->name(id)));
     default:
         return key.bytes;
     }
 }
 
-Entry valueEntry(const KeyView& view, KeyId id)
+Entry valueEntry(const KeyView& view, KeyId id, const NodePlaces& nodes)
 {
     const KeyFacts key = view.keys->facts(id);
-    const int64_t value = sortValue(view, id, key);
+    const int64_t value = sortValue(view, id, key, nodes);
     const uint64_t smallness = ~std::bit_cast<uint32_t>(static_cast<float>(std::max<int64_t>(key.bytes, 0)));
     Entry entry{};
     entry.hi = value < 0 ? UINT64_MAX : static_cast<uint64_t>(view.query.descending ? INT64_MAX - value : value);
@@ -118,8 +136,12 @@ void finishNames(const KeyTable& keys, std::span<Entry> sorted, const std::stop_
 
         size_t depth = restDepth + NameBytesPerRound;
         depth += sharedLength(keys, ties, depth);
-        for (Entry& entry : ties)
+        for (Entry& entry : ties) {
+            constexpr size_t ahead = KeyTable::PrefetchDistance;
+            if (const auto at = static_cast<size_t>(&entry - sorted.data()); at + 2 * ahead < sorted.size())
+                keys.prefetch(idOf(sorted[at + ahead]), idOf(sorted[at + 2 * ahead]));
             entry = nameEntry(keys, idOf(entry), depth);
+        }
         sortEntries(ties, sorter);
         unfinished.emplace_back(ties, depth);
     }
@@ -148,11 +170,12 @@ void sortRows(KeyView& view, const std::stop_token& stop)
 {
     std::vector<KeyId>& rows = view.rows;
     const bool byName = view.query.sortColumn == KeyColumn::Name;
+    const NodePlaces nodes = nodePlacesOf(*view.keys);
     const auto storage = std::make_unique_for_overwrite<Entry[]>(rows.size());
     const std::span<Entry> entries(storage.get(), rows.size());
     inParallel(rows.size(), threadsFor(rows.size()), [&](size_t, size_t first, size_t last) {
         for (size_t row = first; row < last; ++row)
-            entries[row] = byName ? nameEntry(*view.keys, rows[row], 0) : valueEntry(view, rows[row]);
+            entries[row] = byName ? nameEntry(*view.keys, rows[row], 0) : valueEntry(view, rows[row], nodes);
     });
     if (stop.stop_requested())
         return;

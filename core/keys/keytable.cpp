@@ -5,15 +5,31 @@
 
 namespace kc {
 
-std::vector<KeyTable::Row>& KeyTable::ownRows(KeyId id)
+KeyRow KeyRow::of(int database, const KeyFacts& facts, SourceId source)
+{
+    constexpr uint64_t mask = (uint64_t{1} << 48U) - 1;
+    KeyRow row{};
+    row.bytesOverNotKnown =
+        static_cast<uint64_t>(std::clamp<int64_t>(facts.bytes, NotKnown, mask / 2) - NotKnown) & mask;
+    row.source = source;
+    row.ttlMs = facts.ttlMs;
+    row.length = facts.length < 0 ? NoLength : static_cast<uint32_t>(std::min<int64_t>(facts.length, NoLength - 1));
+    row.database = static_cast<uint16_t>(database);
+    row.type = facts.type;
+    row.accuracy = facts.accuracy;
+    row.gone = facts.gone;
+    return row;
+}
+
+std::vector<KeyRow>& KeyTable::ownRows(KeyId id)
 {
     Chunk& chunk = m_chunks[id / ChunkSize];
     if (std::exchange(chunk.rowsShared, false))
-        chunk.rows = std::make_shared<std::vector<Row>>(*chunk.rows);
+        chunk.rows = std::make_shared<std::vector<KeyRow>>(*chunk.rows);
     return *chunk.rows;
 }
 
-KeyId KeyTable::append(int database, std::string_view name, const KeyFacts& facts)
+KeyId KeyTable::append(std::string_view name, const KeyRow& row)
 {
     const KeyId id = m_size++;
     if (id % ChunkSize == 0)
@@ -32,22 +48,24 @@ KeyId KeyTable::append(int database, std::string_view name, const KeyFacts& fact
     if (m_size % ChunkSize == 0)
         names.bytes.shrink_to_fit();
 
-    std::vector<Row>& rows = ownRows(id);
+    std::vector<KeyRow>& rows = ownRows(id);
     rows.reserve(ChunkSize);
-    rows.emplace_back().database = static_cast<uint16_t>(database);
-    setFacts(id, facts);
+    rows.push_back(row);
     return id;
 }
 
-void KeyTable::setFacts(KeyId id, const KeyFacts& facts)
+SourceId KeyTable::addSource(const QString& node)
 {
-    Row& stored = ownRows(id)[id % ChunkSize];
-    stored.bytes = facts.bytes;
-    stored.ttlMs = facts.ttlMs;
-    stored.length = facts.length < 0 ? NoLength : static_cast<uint32_t>(std::min<int64_t>(facts.length, NoLength - 1));
-    stored.type = facts.type;
-    stored.accuracy = facts.accuracy;
-    stored.gone = facts.gone;
+    if (m_nodes.size() < std::numeric_limits<SourceId>::max())
+        m_nodes << node;
+    return static_cast<SourceId>(m_nodes.size() - 1);
+}
+
+KeyTable KeyTable::withoutKeys() const
+{
+    KeyTable empty;
+    empty.m_nodes = m_nodes;
+    return empty;
 }
 
 KeySnapshot KeyTable::snapshot()

@@ -3,6 +3,8 @@
 #include "core/keys/keyfacts.h"
 #include "core/keys/keyref.h"
 
+#include <QStringList>
+
 #include <map>
 #include <memory>
 #include <span>
@@ -10,11 +12,40 @@
 
 namespace kc {
 
+class Spill;
+
 using KeyId = uint32_t;
+// Stands for one pass over one node. A later pass has a higher number.
+using SourceId = uint16_t;
+
+// All that is stored of a key besides its name.
+struct KeyRow {
+    static constexpr uint32_t NoLength = UINT32_MAX;
+
+    uint64_t bytesOverNotKnown : 48;
+    uint64_t source : 16;
+    int64_t ttlMs;
+    uint32_t length;
+    uint16_t database;
+    KeyType type;
+    Accuracy accuracy : 2;
+    bool gone : 1;
+
+    static KeyRow of(int database, const KeyFacts& facts, SourceId source);
+    KeyFacts facts() const
+    {
+        return {static_cast<int64_t>(bytesOverNotKnown) + NotKnown,
+                length == NoLength ? NotKnown : int64_t{length},
+                ttlMs,
+                type,
+                accuracy,
+                gone};
+    }
+};
+static_assert(sizeof(KeyRow) == 24);
 
 // A copy of one row, which keeps no snapshot alive.
 struct ListedKey {
-    KeyId id = 0;
     KeyRef ref;
     KeyFacts facts;
 };
@@ -38,48 +69,45 @@ public:
         return {names.bytes.data() + start, end - start};
     }
 
+    const KeyRow& row(KeyId id) const { return (*m_chunks[id / ChunkSize].rows)[id % ChunkSize]; }
     int database(KeyId id) const { return row(id).database; }
-    ListedKey listed(KeyId id) const { return {id, {database(id), std::string(name(id))}, facts(id)}; }
+    KeyFacts facts(KeyId id) const { return row(id).facts(); }
+    ListedKey listed(KeyId id) const { return {{database(id), std::string(name(id))}, facts(id)}; }
 
-    KeyFacts facts(KeyId id) const
-    {
-        const Row& stored = row(id);
-        return {stored.bytes,    stored.length == NoLength ? NotKnown : int64_t{stored.length},
-                stored.ttlMs,    stored.type,
-                stored.accuracy, stored.gone};
-    }
+    // By source: the primary of the shard that holds its keys. Outside a cluster the names are empty.
+    const QStringList& nodes() const { return m_nodes; }
+    QString node(KeyId id) const { return m_nodes.value(row(id).source); }
+    bool isCluster() const { return !m_nodes.value(0).isEmpty(); }
+    SourceId sourceCount() const { return static_cast<SourceId>(m_nodes.size()); }
+
+    // Where the rest of a folded ledger's keys are; see forEachPart().
+    const Spill* spill() const { return m_spill.get(); }
 
     // Rows in sorted order lie all over memory. Called for each in turn, this hides most of the wait for them.
+    static constexpr size_t PrefetchDistance = 8;
+    void prefetch(KeyId near, KeyId far) const
+    {
+        __builtin_prefetch(&m_chunks[far / ChunkSize].names->offsets[far % ChunkSize]);
+        __builtin_prefetch(name(near).data());
+    }
     void prefetchAhead(std::span<const KeyId> ids, size_t position) const
     {
-        constexpr size_t distance = 8;
-        if (position + 2 * distance >= ids.size())
+        if (position + 2 * PrefetchDistance >= ids.size())
             return;
-        const KeyId far = ids[position + 2 * distance];
-        __builtin_prefetch(&row(far));
-        __builtin_prefetch(&m_chunks[far / ChunkSize].names->offsets[far % ChunkSize]);
-        __builtin_prefetch(name(ids[position + distance]).data());
+        __builtin_prefetch(&row(ids[position + PrefetchDistance]));
+        prefetch(ids[position + PrefetchDistance], ids[position + 2 * PrefetchDistance]);
     }
 
-    KeyId append(int database, std::string_view name, const KeyFacts& facts);
-    void setFacts(KeyId id, const KeyFacts& facts);
+    KeyId append(std::string_view name, const KeyRow& row);
+    void setRow(KeyId id, const KeyRow& row) { ownRows(id)[id % ChunkSize] = row; }
+    SourceId addSource(const QString& node);
+    void setSpill(std::shared_ptr<const Spill> spill) { m_spill = std::move(spill); }
+    KeyTable withoutKeys() const; // but with the same sources
     std::shared_ptr<const KeyTable> snapshot();
 
 private:
     static constexpr KeyId ChunkSize = 16384;
     static constexpr size_t MaxInlineName = UINT32_MAX / ChunkSize;
-    static constexpr uint32_t NoLength = UINT32_MAX;
-
-    struct Row {
-        int64_t bytes;
-        int64_t ttlMs;
-        uint32_t length;
-        uint16_t database;
-        KeyType type;
-        Accuracy accuracy : 2;
-        bool gone : 1;
-    };
-    static_assert(sizeof(Row) == 24);
 
     struct Names {
         std::string bytes;
@@ -89,16 +117,17 @@ private:
 
     struct Chunk {
         std::shared_ptr<Names> names = std::make_shared<Names>();
-        std::shared_ptr<std::vector<Row>> rows = std::make_shared<std::vector<Row>>();
+        std::shared_ptr<std::vector<KeyRow>> rows = std::make_shared<std::vector<KeyRow>>();
         bool namesShared = false;
         bool rowsShared = false;
     };
 
-    const Row& row(KeyId id) const { return (*m_chunks[id / ChunkSize].rows)[id % ChunkSize]; }
-    std::vector<Row>& ownRows(KeyId id);
+    std::vector<KeyRow>& ownRows(KeyId id);
 
     std::vector<Chunk> m_chunks;
     KeyId m_size = 0;
+    QStringList m_nodes;
+    std::shared_ptr<const Spill> m_spill;
 };
 
 using KeySnapshot = std::shared_ptr<const KeyTable>;

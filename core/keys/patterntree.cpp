@@ -1,15 +1,19 @@
 #include "core/keys/patterntree.h"
 
+#include "core/keys/spill.h"
+
 namespace kc {
 namespace {
 
+constexpr size_t LongestValueShown = 256;
+
 // What the pass over the keys gathers for one pattern.
 struct Gathered {
-    std::string_view onlyValue; // a "*" that stands for one value is shown as that value
+    std::optional<std::string> onlyValue; // a "*" that stands for one value is shown as that value
     bool varies = false;
     std::array<Tally, TypeFamilyCount> byType{};
     int64_t withoutTtl = 0;
-    TopN<int64_t, KeyId> largest{PatternTree::LargestCount};
+    TopN<int64_t, ListedKey> largest{PatternTree::LargestCount};
 };
 
 } // namespace
@@ -28,22 +32,29 @@ std::shared_ptr<const PatternTree> PatternTree::build(const KeySnapshot& keys, c
         if (id >= gathered.size())
             gathered.resize(id + 1);
         Gathered& level = gathered[id];
-        if (!level.onlyValue.data())
+        level.varies =
+            level.varies || segment.size() > LongestValueShown || (level.onlyValue && *level.onlyValue != segment);
+        if (!level.varies && !level.onlyValue)
             level.onlyValue = segment;
-        level.varies = level.varies || level.onlyValue != segment;
     };
-    for (KeyId id = 0; id < keys->size(); ++id) {
-        if (id % 4096 == 0 && stop.stop_requested())
-            return nullptr;
-        const KeyFacts key = keys->facts(id);
-        if (key.gone)
-            continue;
-        const PatternId pattern = trie->classify(keys->name(id), visit);
-        Gathered& leaf = gathered[pattern];
-        leaf.byType[familyIndex(key.type)].add(key);
-        leaf.withoutTtl += key.ttlMs == NoExpiry ? 1 : 0;
-        leaf.largest.offer(key.bytes, id);
-    }
+    const auto addPart = [&](const KeyTable& part) -> Status {
+        for (KeyId id = 0; id < part.size(); ++id) {
+            if (id % 4096 == 0 && stop.stop_requested())
+                return fail(Error::Kind::Stopped, {});
+            const KeyFacts key = part.facts(id);
+            if (key.gone)
+                continue;
+            const PatternId pattern = trie->classify(part.name(id), visit);
+            Gathered& leaf = gathered[pattern];
+            leaf.byType[familyIndex(key.type)].add(key);
+            leaf.withoutTtl += key.ttlMs == NoExpiry ? 1 : 0;
+            if (leaf.largest.wouldKeep(key.bytes))
+                leaf.largest.offer(key.bytes, part.listed(id));
+        }
+        return {};
+    };
+    if (!forEachPart(*keys, addPart, stop))
+        return nullptr;
 
     auto tree = std::make_shared<PatternTree>();
     tree->m_trie = trie;
@@ -54,14 +65,13 @@ std::shared_ptr<const PatternTree> PatternTree::build(const KeySnapshot& keys, c
         Node& node = tree->m_nodes[id];
         node.parent = shape.parent;
         node.pattern = tree->m_nodes[shape.parent].pattern;
-        node.pattern += found.varies || found.onlyValue.size() > 256 ? shape.segment : found.onlyValue;
+        node.pattern += found.varies ? shape.segment : found.onlyValue.value_or(shape.segment);
         node.byType = found.byType;
         for (const Tally& tally : found.byType)
             node.own += tally;
         node.total = node.own;
         node.withoutTtl = found.withoutTtl;
-        for (const KeyId key : found.largest.items())
-            node.largest.push_back(keys->listed(key));
+        node.largest = found.largest.items();
     }
     tree->link();
     return tree;

@@ -35,7 +35,7 @@ public:
         KeyType mainType() const;
     };
 
-    // Gives nothing if stopped.
+    // Gives nothing if stopped, or if folded keys cannot be read back.
     static std::shared_ptr<const PatternTree> build(const KeySnapshot& keys, const std::stop_token& stop = {});
 
     const Node& node(PatternId id) const { return m_nodes[id]; }

@@ -1,5 +1,6 @@
 #include "core/keys/patterntrie.h"
 
+#include "core/keys/spill.h"
 #include "core/keys/totals.h"
 
 namespace kc {
@@ -24,19 +25,26 @@ struct PatternTrie::Sample {
 
 PatternTrie::PatternTrie(const KeyTable& keys)
 {
-    int64_t allBytes = 0;
-    for (KeyId id = 0; id < keys.size(); ++id)
-        allBytes += std::max<int64_t>(keys.facts(id).bytes, 0);
-
-    // Keys come in the order of their hashes, so every n-th is a fair sample. Heavy ones are too few to be met by it.
-    const KeyId stride = keys.size() / SampleSize + 1;
+    // Keys come in the order of their hashes, so every n-th is a fair sample, and so is one part of the folded ones.
+    // Heavy keys are too few to be met by it.
     std::vector<Sample> samples;
-    for (KeyId id = 0; id < keys.size(); ++id) {
-        const KeyFacts key = keys.facts(id);
-        const int64_t standsFor = key.bytes > allBytes / 10'000 ? 1 : stride;
-        if (!key.gone && id % standsFor == 0)
-            samples.push_back({Segments(keys.name(id)), {standsFor, std::max<int64_t>(key.bytes, 0) * standsFor}});
-    }
+    const auto takeSamples = [&samples](const KeyTable& part, int64_t parts) {
+        int64_t allBytes = 0;
+        for (KeyId id = 0; id < part.size(); ++id)
+            allBytes += std::max<int64_t>(part.facts(id).bytes, 0);
+        const KeyId stride = part.size() / SampleSize + 1;
+        for (KeyId id = 0; id < part.size(); ++id) {
+            const KeyFacts key = part.facts(id);
+            const int64_t step = key.bytes > allBytes / 10'000 ? 1 : stride;
+            if (!key.gone && id % step == 0)
+                samples.push_back(
+                    {Segments(part.name(id)), {step * parts, std::max<int64_t>(key.bytes, 0) * step * parts}});
+        }
+    };
+    takeSamples(keys, 1);
+    const KeyTable folded = keys.spill() ? keys.spill()->read(0, keys, {}).value_or(KeyTable()) : KeyTable();
+    if (keys.spill())
+        takeSamples(folded, static_cast<int64_t>(keys.spill()->partCount()));
     learn(RootPattern, samples);
 }
 

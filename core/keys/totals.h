@@ -4,6 +4,7 @@
 #include "core/keys/thresholds.h"
 
 #include <array>
+#include <stop_token>
 
 namespace kc {
 
@@ -39,7 +40,10 @@ struct Totals {
     std::array<Tally, TypeFamilyCount> byType{};
     std::array<Tally, TtlBandCount> byTtl{};
     std::array<Tally, 3> bySeverity{};
+    std::map<QString, Tally> byNode; // in a cluster
     int64_t unsizedKeys = 0;
+    int64_t foldedKeys = 0;       // counted here, but not listed
+    bool isWhole = true;          // unless they could not be read back
     std::vector<ListedKey> worst; // most severe first, then largest
 
     int64_t count(Severity severity) const { return bySeverity[static_cast<size_t>(severity)].keys; }
@@ -47,7 +51,7 @@ struct Totals {
 
     QString summary() const;
 
-    static Totals of(const KeyTable& keys, const Thresholds& thresholds);
+    static Totals of(const KeyTable& keys, const Thresholds& thresholds, const std::stop_token& stop = {});
 };
 
 } // namespace kc

@@ -7,7 +7,6 @@ namespace {
 
 constexpr auto FirstWait = 50ms;
 constexpr auto LongestWait = 1s;
-constexpr auto Patience = 5s;
 
 } // namespace
 
@@ -15,7 +14,7 @@ Status BackOff::reopen(Connection& connection, Pacer& pacer, Error cause)
 {
     const TimePoint start = m_troubleSince.value_or(now());
     m_troubleSince = start;
-    while (since(start) < Patience) {
+    while (since(start) < connection.endpoint().patience) {
         pacer.setObstacle(QObject::tr("Trying again. %1").arg(cause.message));
         KC_TRY(connection.control().sleepFor(std::clamp<Seconds>(since(start), FirstWait, LongestWait)));
         Status opened = connection.open();

@@ -1,6 +1,7 @@
 #include "core/redis/batch.h"
 
 #include "core/base/bytes.h"
+#include "core/redis/readonly.h"
 
 namespace kc {
 namespace {
@@ -41,6 +42,8 @@ size_t Batch::encode(std::span<const std::string_view> command)
     }
     m_wire.resize(static_cast<size_t>(out - m_wire.data()));
     ++m_count;
+    if (m_firstWrite.empty() && !onlyReads(command))
+        m_firstWrite = command[0];
     return static_cast<size_t>(name - m_wire.data());
 }
 
@@ -61,7 +64,27 @@ Batch& Batch::append(const Batch& other)
 {
     m_wire += other.m_wire;
     m_count += other.m_count;
+    if (m_firstWrite.empty())
+        m_firstWrite = other.m_firstWrite;
     return *this;
+}
+
+Batch Batch::asking() const
+{
+    Batch result;
+    result.m_firstWrite = m_firstWrite;
+    result.m_count = m_count;
+    for (std::string_view rest = m_wire; !rest.empty();) {
+        const char* start = rest.data();
+        const auto takeNumber = [&] {
+            const std::string_view line = takeUntil(rest, '\n');
+            return parseNumber<size_t>(line.substr(1, line.size() - 2)).value_or(0);
+        };
+        for (size_t arguments = takeNumber(); arguments > 0; --arguments)
+            rest.remove_prefix(takeNumber() + 2);
+        result.add({"ASKING"}).m_wire.append(start, rest.data());
+    }
+    return result;
 }
 
 std::string Batch::firstName() const

@@ -26,7 +26,11 @@ public:
     // Adds a command in the application's spelling, for traffic that stands in for an application.
     Batch& addUnmarked(Command command);
 
+    // The same commands, each preceded by ASKING.
+    Batch asking() const;
+
     size_t count() const { return m_count; }
+    const std::string& firstWrite() const { return m_firstWrite; } // the name of a command that may write, if any
     std::string_view wire() const { return m_wire; }
 
     std::string firstName() const; // for messages
@@ -38,6 +42,7 @@ private:
 
     std::string m_wire;
     size_t m_count = 0;
+    std::string m_firstWrite;
 };
 
 } // namespace kc

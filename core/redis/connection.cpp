@@ -10,7 +10,6 @@ namespace {
 
 // A server in trouble can stall for seconds and still be worth waiting for.
 constexpr auto SilenceTimeout = 10s;
-constexpr auto GreetingTimeout = 5s;
 
 } // namespace
 
@@ -36,6 +35,8 @@ void Connection::close()
 {
     m_transport.reset();
     m_reader.reset();
+    m_prefetched.clear();
+    m_refusedWrite.clear();
     m_greeted = false;
 }
 
@@ -71,7 +72,10 @@ Error Connection::notRedis(const QString& evidence) const
 
 void Connection::send(const Batch& batch)
 {
-    if (m_transport)
+    m_prefetched.clear();
+    if (m_endpoint.readOnly && m_refusedWrite.empty())
+        m_refusedWrite = batch.firstWrite();
+    if (m_transport && m_refusedWrite.empty())
         m_transport->write(batch.wire());
 }
 
@@ -87,7 +91,12 @@ Result<Replies> Connection::receive(size_t count)
 
 Result<Replies> Connection::gather(size_t count)
 {
-    const Seconds timeout = m_greeted ? SilenceTimeout : GreetingTimeout;
+    if (!m_refusedWrite.empty())
+        return fail(
+            Error::Kind::Denied,
+            QObject::tr("This connection is read-only, so %1 was not sent. Allow writing in its settings first.")
+                .arg(fromUtf8(m_refusedWrite)));
+    const Seconds timeout = m_greeted ? SilenceTimeout : m_endpoint.connectTimeout;
     const TimePoint start = now();
     for (int64_t received = 0; received <= m_replyLimit;) {
         if (m_reader) {
@@ -99,10 +108,7 @@ Result<Replies> Connection::gather(size_t count)
         }
         Result<std::string_view> bytes = readRaw(timeout);
         if (!bytes && bytes.error().kind == Error::Kind::Disconnected && m_transport && !m_greeted)
-            return fail(Error::Kind::Disconnected,
-                        QObject::tr("%1 closed the connection without an answer. It may not be Redis, or may need "
-                                    "TLS. Check the port.")
-                            .arg(m_endpoint.address()));
+            return fail(m_transport->explainHangUp(m_endpoint));
         KC_TRY(bytes);
         if (bytes->empty() || (!m_greeted && since(start) > timeout))
             return fail(Error::Kind::Disconnected,
@@ -127,8 +133,12 @@ Result<std::string_view> Connection::readRaw(Seconds timeout)
 
 Result<Replies> Connection::exchange(const Batch& batch)
 {
+    const TimePoint start = now();
     send(batch);
-    return receive(batch.count());
+    Result<Replies> replies = receive(batch.count());
+    if (replies)
+        m_roundTrip = std::min(m_roundTrip, since(start));
+    return replies;
 }
 
 Result<Replies> Connection::call(Command command)
@@ -144,7 +154,9 @@ Result<std::optional<Replies>> Connection::attempt(Command command)
     // Asked twice, so that a connection that happened to drop is not taken for a refusal.
     for (int tries = 0; tries < 2; ++tries) {
         const TimePoint start = now();
-        Result<Replies> replies = exchange(Batch(command));
+        const Batch batch(command);
+        auto prefetched = m_prefetched.extract(std::string(batch.wire()));
+        Result<Replies> replies = prefetched ? std::move(prefetched.mapped()) : exchange(batch);
         if (replies) {
             if (isTemporaryError(replies->front()))
                 return fail(explainServerError(replies->front(), *command.begin()));
@@ -157,6 +169,23 @@ Result<std::optional<Replies>> Connection::attempt(Command command)
         KC_TRY(open());
     }
     return std::nullopt;
+}
+
+Status Connection::prefetch(std::initializer_list<Command> commands)
+{
+    Batch all;
+    for (const Command command : commands)
+        all.add(command);
+    const TimePoint start = now();
+    send(all);
+    for (const Command command : commands) {
+        Result<Replies> reply = receive(1);
+        if (!reply && reply.error().kind == Error::Kind::Disconnected && since(start) < SilenceTimeout)
+            return open(); // a proxy hung up on one of them
+        KC_TRY(reply);
+        m_prefetched.emplace(Batch(command).wire(), std::move(*reply));
+    }
+    return {};
 }
 
 Result<bool> Connection::enable(Command command)

@@ -5,6 +5,8 @@
 #include "core/redis/replyreader.h"
 #include "core/redis/transport.h"
 
+#include <map>
+
 namespace kc {
 
 // A blocking RESP2 connection, for use on one worker thread. After any failure to receive it is closed, since
@@ -20,6 +22,7 @@ public:
     void close();
     bool isOpen() const { return m_transport != nullptr; }
 
+    // On a read-only connection, a batch that may write is not sent, and receiving fails.
     void send(const Batch& batch);
     Result<Replies> receive(size_t count);
 
@@ -32,6 +35,9 @@ public:
     // The reply to a command that the server may not offer, or none if it does not. Outlives a proxy that hangs up.
     Result<std::optional<Replies>> attempt(Command command);
 
+    // Sends in one round trip the commands that are about to be attempted, and keeps their replies until anything
+    // else is sent.
+    Status prefetch(std::initializer_list<Command> commands);
     // Attempts a command that changes this connection's behaviour, and says whether the server took it.
     Result<bool> enable(Command command);
 
@@ -45,6 +51,7 @@ public:
     JobControl& control() const { return m_control; }
     int database() const { return m_database; }
     int64_t commandsAnswered() const { return m_answered; }
+    Seconds roundTrip() const { return m_roundTrip; } // the shortest seen
 
 private:
     Status logIn();
@@ -56,6 +63,9 @@ private:
     std::unique_ptr<Transport> m_transport;
     std::unique_ptr<ReplyReader> m_reader;
     Batch m_settings;
+    std::map<std::string, Replies, std::less<>> m_prefetched; // by the command's wire form
+    std::string m_refusedWrite;
+    Seconds m_roundTrip = 1s;
     int m_database = 0;
     int64_t m_replyLimit = DefaultReplyLimit;
     int64_t m_answered = 0;

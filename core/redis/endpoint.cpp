@@ -9,6 +9,7 @@
 namespace kc {
 namespace {
 
+constexpr uint16_t SentinelPort = 26379;
 constexpr qsizetype MaxUrlLength = 16384; // room for the long tokens that cloud services use as passwords
 
 tl::unexpected<Error> malformed(const QString& cause)
@@ -26,9 +27,9 @@ std::string decodeCredential(const QString& text)
 }
 
 // Cuts at the last @ ourselves: QUrl would take a # or / in a password for the end of the host.
-void takeCredentials(QString& rest, Endpoint& endpoint)
+void takeCredentials(QString& rest, bool beforePath, Endpoint& endpoint)
 {
-    const qsizetype at = rest.lastIndexOf(u'@');
+    const qsizetype at = rest.lastIndexOf(beforePath ? "@/" : "@");
     if (at < 0)
         return;
     const QString credentials = rest.first(at);
@@ -60,23 +61,35 @@ Status readQuery(const QString& query, Endpoint& endpoint)
     return {};
 }
 
-Status readHost(QString rest, Endpoint& endpoint)
+Status readHosts(const QString& rest, bool areSentinels, Endpoint& endpoint)
 {
-    if (QHostAddress(rest).protocol() == QAbstractSocket::IPv6Protocol)
-        rest = u'[' + rest + u']';
-    const QUrl url("redis://" + rest, QUrl::StrictMode);
-    if (url.port() == 0 || url.errorString().startsWith("Invalid port"))
-        return malformed(QObject::tr("The port must be a number from 1 to 65535."));
-    if (!url.isValid() || url.hasFragment())
-        return malformed(QObject::tr("The host name is not valid."));
-    if (url.host().isEmpty())
-        return malformed(QObject::tr("The address names no host."));
-    endpoint.host = url.host();
-    endpoint.port = static_cast<uint16_t>(url.port(DefaultPort));
-    QString database = url.path().mid(1);
-    if (database.endsWith(u'/'))
-        database.chop(1);
-    return readDatabase(database, endpoint);
+    const QString hosts = rest.section(u'/', 0, 0);
+    std::vector<Address> addresses;
+    for (const QString& host : areSentinels ? hosts.split(u',') : QStringList{hosts}) {
+        const Result<Address> address = parseAddress(host, areSentinels ? SentinelPort : DefaultPort);
+        if (!address)
+            return malformed(address.error().message);
+        addresses.push_back(*address);
+    }
+    endpoint.host = addresses[0].host;
+    endpoint.port = addresses[0].port;
+    QStringList path = rest.section(u'/', 1).split(u'/', Qt::SkipEmptyParts);
+    if (areSentinels && path.isEmpty())
+        return fail(Error::Kind::Invalid,
+                    QObject::tr("The URL lacks the primary's name. Write it like redis+sentinel://host:26379/name."));
+    if (areSentinels)
+        endpoint.sentinel = {addresses, QUrl::fromPercentEncoding(path.takeFirst().toUtf8()).toStdString()};
+    return readDatabase(path.join(u'/'), endpoint);
+}
+
+bool isThisMachine(const QString& host)
+{
+    return host.isEmpty() || host == "localhost" || QHostAddress(host).isLoopback();
+}
+
+QString encoded(const QString& text)
+{
+    return QUrl::toPercentEncoding(text);
 }
 
 } // namespace
@@ -85,7 +98,43 @@ QString Endpoint::address() const
 {
     if (!socketPath.isEmpty())
         return socketPath;
-    return (host.contains(u':') ? u'[' + host + u']' : host) + u':' + QString::number(port);
+    return Address{host, port}.text();
+}
+
+QString Endpoint::url() const
+{
+    const QString login = user.empty() ? QString() : encoded(QString::fromStdString(user)) + ":@";
+    const QString number = database ? QString::number(*database) : QString();
+    if (!socketPath.isEmpty())
+        return "unix://" + login + QUrl::toPercentEncoding(socketPath, "/") + (database ? "?db=" + number : QString());
+    QString place = address();
+    if (sentinel) {
+        QStringList hosts;
+        for (const Address& member : sentinel->addresses)
+            hosts << member.text();
+        place = hosts.join(u',') + u'/' + encoded(QString::fromStdString(sentinel->primaryName));
+    }
+    return QString(tls ? "rediss" : "redis") + (sentinel ? "+sentinel" : "") + "://" + login + place
+        + (database ? u'/' + number : QString());
+}
+
+Endpoint Endpoint::toNode(const Address& announced) const
+{
+    Address target = announced;
+    // A node that announces loopback, or nothing, means the machine that we reached.
+    if (announced.host.isEmpty() || (isThisMachine(announced.host) && !isThisMachine(host)))
+        target.host = host.isEmpty() ? QStringLiteral("127.0.0.1") : host;
+    target = addressMap.find(announced).value_or(target);
+
+    Endpoint node = *this;
+    node.host = target.host;
+    node.port = target.port;
+    node.socketPath.clear();
+    node.sentinel.reset();
+    // Nodes often announce addresses, while all bear a certificate for the name that the user gave.
+    if (node.tls && node.tls->serverName.isEmpty())
+        node.tls->serverName = host;
+    return node;
 }
 
 QString withoutCredentials(QString message)
@@ -106,12 +155,14 @@ Result<Endpoint> parseUrl(const QString& text)
         rest = rest.sliced(match.capturedLength());
     }
     const bool isUnix = scheme == "unix";
-    if (!isUnix && scheme != "redis" && scheme != "valkey")
+    static const QRegularExpression networkScheme("^(?:redis|valkey)(s?)([+-]sentinel)?$");
+    const QRegularExpressionMatch network = networkScheme.match(scheme);
+    if (!isUnix && !network.hasMatch())
         return malformed(QObject::tr("Keycleave does not know the scheme “%1”.").arg(scheme));
 
     Endpoint endpoint;
     if (!isUnix || !rest.startsWith(u'/'))
-        takeCredentials(rest, endpoint);
+        takeCredentials(rest, isUnix, endpoint);
     const QString query = rest.section(u'?', 1);
     rest = rest.section(u'?', 0, 0);
     if (isUnix) {
@@ -119,7 +170,9 @@ Result<Endpoint> parseUrl(const QString& text)
         if (!endpoint.socketPath.startsWith(u'/'))
             return malformed(QObject::tr("The path of a socket must start with “/”."));
     } else {
-        KC_TRY(readHost(rest, endpoint));
+        KC_TRY(readHosts(rest, network.capturedLength(2) > 0, endpoint));
+        if (network.capturedLength(1) > 0)
+            endpoint.tls.emplace();
     }
     KC_TRY(readQuery(query, endpoint));
     return endpoint;

@@ -1,5 +1,7 @@
 #include "core/redis/features.h"
 
+#include "core/base/slot.h"
+
 namespace kc {
 namespace {
 
@@ -13,14 +15,31 @@ Result<std::optional<std::string>> setting(Connection& connection, std::string_v
 
 } // namespace
 
-Result<Features> Features::prepareForReading(Connection& connection)
+std::string unusedKeyIn(size_t slot)
 {
+    int tag = 0;
+    while (slotOf(std::to_string(tag)) != slot)
+        ++tag;
+    return std::string(UnusedKey) + '{' + std::to_string(tag) + '}';
+}
+
+Result<Features> Features::prepareForReading(Connection& connection, std::string_view unusedKey)
+{
+    KC_TRY(connection.prefetch({{"CLIENT", "SETNAME", "keycleave"},
+                                {"CLIENT", "NO-TOUCH", "ON"},
+                                {"MEMORY", "USAGE", unusedKey, "SAMPLES", "1"},
+                                {"TIME"},
+                                {"CONFIG", "GET", "key-memory-histograms"},
+                                {"CONFIG", "GET", "list-compress-depth"},
+                                {"INFO", "default"}, // for the session and its pacer, which ask next
+                                {"INFO", "cpu"}}));
     Features features;
     KC_LET(named, connection.enable({"CLIENT", "SETNAME", "keycleave"}));
     static_cast<void>(named);
     KC_LET(noTouch, connection.enable({"CLIENT", "NO-TOUCH", "ON"}));
     features.noTouch = noTouch;
-    KC_LET(usage, connection.attempt({"MEMORY", "USAGE", UnusedKey, "SAMPLES", "1"}));
+
+    KC_LET(usage, connection.attempt({"MEMORY", "USAGE", unusedKey, "SAMPLES", "1"}));
     features.memoryUsage = usage.has_value();
     KC_LET(time, connection.attempt({"TIME"}));
     features.time = time && time->front().size() == 2;

@@ -86,9 +86,9 @@ bool Pacer::needsLook() const
 Result<std::optional<Pacer::Reading>> Pacer::takeReading(Connection& connection)
 {
     Info info;
-    const TimePoint sent = now();
+
     KC_LET(replies, connection.exchange(Batch({"INFO", "cpu"}).add({"INFO", "stats"})));
-    m_roundTrip = m_roundTrip == 0s ? since(sent) : std::min(m_roundTrip, since(sent));
+
     for (const Reply reply : replies)
         info.add(reply.text());
     const auto commands = info.number("total_commands_processed");
@@ -126,6 +126,7 @@ Status Pacer::look(Connection& connection)
         m_lastReading = *after;
     }
     m_lookDue = false;
+    m_roundTrip = connection.roundTrip();
     m_lastLook = m_lastGlance = now();
     explain();
     return {};

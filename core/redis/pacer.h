@@ -26,7 +26,6 @@ public:
 
     double share() const;
     Seconds slice() const; // how much of the server's time one batch may take
-    Seconds roundTrip() const { return m_roundTrip; }
 
     // A negative cost corrects an estimate that was too high.
     void charge(Seconds cost);
@@ -52,7 +51,7 @@ private:
         std::optional<double> cpuSeconds;
     };
 
-    Result<std::optional<Reading>> takeReading(Connection& connection);
+    static Result<std::optional<Reading>> takeReading(Connection& connection);
     QString reason() const;
     void explain();
 

@@ -65,7 +65,7 @@ Status Pipeline::advance(const std::function<std::optional<Request>()>& next, bo
 {
     JobControl& control = m_connection.control();
     KC_TRY(control.checkStop());
-    const bool full = m_inFlightCost >= 2.5 * m_pacer.slice() + m_pacer.roundTrip() * m_pacer.share();
+    const bool full = m_inFlightCost >= 2.5 * m_pacer.slice() + m_connection.roundTrip() * m_pacer.share();
     const bool resting = m_pacer.timeUntilTurn() > 0s;
     if (!m_inFlight.empty() && (full || resting || control.isPaused() || m_pacer.needsLook()))
         return receiveOne();
@@ -94,13 +94,16 @@ Status Pipeline::advance(const std::function<std::optional<Request>()>& next, bo
 
 void Pipeline::send(Request request, bool timed)
 {
+    const bool asking = m_asking && request.unitCost;
+    if (asking)
+        request.batch = request.batch.asking();
     if (timed)
         request.batch = std::move(Batch({"TIME"}).append(request.batch).add({"TIME"}));
     const Seconds estimate = request.unitCost ? request.unitCost->of(request.units) : 0s;
     m_connection.send(request.batch);
     m_pacer.charge(estimate);
     m_inFlightCost += estimate;
-    m_inFlight.push_back({std::move(request), estimate, timed});
+    m_inFlight.push_back({std::move(request), estimate, timed, asking});
 }
 
 Status Pipeline::receiveOne()
@@ -128,18 +131,18 @@ Status Pipeline::receiveOne()
                 sent.request.unitCost->learn(sent.request.units, cost, m_pacer.slice());
         }
     }
+    if (sent.asking)
+        first.skipAlternates();
     return sent.request.onReplies(first);
 }
 
-// A cursor means nothing to another process, so the work goes on only if the same one answers.
+// A cursor means nothing to another process, so the work goes on only if the same one is known to answer.
 Status Pipeline::resume()
 {
     KC_LET(info, Info::read(m_connection, {"server"}));
-    if (info.text("run_id") != m_runId) {
+    if (m_runId.empty() || info.text("run_id") != m_runId) {
         m_connection.close();
-        return fail(Error::Kind::Restarted,
-                    QObject::tr("The server at %1 restarted or was replaced. Scan it again.")
-                        .arg(m_connection.endpoint().address()));
+        return fail(restartedError(m_connection.endpoint().address()));
     }
     for (const Sent& sent : m_inFlight)
         m_connection.send(sent.request.batch);

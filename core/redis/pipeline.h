@@ -48,6 +48,9 @@ public:
     // Runs direct calls on the connection, again after reconnecting if need be. Nothing may be in flight.
     Status retrying(const std::function<Status()>& calls);
 
+    // While on, every command may be answered from a slot that this cluster node is still importing.
+    void setAsking(bool asking) { m_asking = asking; }
+
     Seconds slice() const { return m_pacer.slice(); }
 
 private:
@@ -55,6 +58,7 @@ private:
         Request request;
         Seconds estimate;
         bool timed;
+        bool asking;
     };
 
     Status advance(const std::function<std::optional<Request>()>& next, bool& finished);
@@ -65,6 +69,7 @@ private:
     Connection& m_connection;
     Pacer& m_pacer;
     bool m_canTime;
+    bool m_asking = false;
     std::string m_runId;
     std::deque<Sent> m_inFlight;
     Seconds m_inFlightCost{};

@@ -29,6 +29,7 @@ public:
     bool isError() const { return kind() == Kind::Error; }
     bool isArray() const { return kind() == Kind::Array; }
 
+    bool isRedirect() const { return errorCode() == "MOVED" || errorCode() == "ASK"; }
     std::optional<int64_t> integer() const;
     std::string_view text() const;
     std::string_view errorCode() const; // the first word of an error, such as NOPERM
@@ -61,13 +62,23 @@ public:
     {
         const Reply reply = **this;
         ++*this;
+        if (m_skipsAlternates)
+            ++*this;
         return reply;
+    }
+
+    // Passes over the next reply, and has take() pass over every other one after it.
+    void skipAlternates()
+    {
+        ++*this;
+        m_skipsAlternates = true;
     }
 
 private:
     const Replies* m_owner;
     size_t m_index;
     size_t m_left;
+    bool m_skipsAlternates = false;
 };
 
 // The answers to a batch, in two flat buffers rather than an allocation for each value.

@@ -21,6 +21,26 @@ Error loadingError()
             QObject::tr("The server is still loading its data. Try again when it has finished.")};
 }
 
+Error readOnlyRefused()
+{
+    return {Error::Kind::Denied, QObject::tr("This user may not run READONLY, which a cluster's replica needs.")};
+}
+
+Error scanRefused()
+{
+    return {
+        Error::Kind::Denied,
+        QObject::tr("This user may not run SCAN, or a proxy hides it, and KEYS would block the server. You can still "
+                    "look up a key by name in the window. To see them all, connect to the servers themselves, or "
+                    "load their RDB files into a spare server.")};
+}
+
+Error restartedError(const QString& address)
+{
+    return {Error::Kind::Restarted,
+            QObject::tr("The server at %1 restarted, or that address leads to more than one. Try again.").arg(address)};
+}
+
 bool isTemporaryError(Reply reply)
 {
     const std::string_view code = reply.errorCode();
@@ -51,6 +71,8 @@ Error explainServerError(Reply error, std::string_view command)
         return {Unavailable, QObject::tr("This replica has lost its primary. Connect to the primary instead.")};
     if (code == "CLUSTERDOWN")
         return {Unavailable, QObject::tr("The cluster is down. Try again when all its slots are served.")};
+    if (error.isRedirect())
+        return {Changed, QObject::tr("The key has moved to another node. Measure it again.")};
     if (code == "DENIED")
         return {Denied,
                 QObject::tr("The server is in protected mode and accepts only local clients. Connect from its "

@@ -9,6 +9,9 @@ namespace kc {
 Error explainServerError(Reply error, std::string_view command);
 
 Error loadingError();
+Error readOnlyRefused();
+Error scanRefused();
+Error restartedError(const QString& address);
 
 // True for LOADING, BUSY and their like: the same command may work in a moment.
 bool isTemporaryError(Reply reply);

@@ -26,6 +26,7 @@ Status askEachDatabase(Connection& connection, ServerState& state)
         }
         KC_LET(size, connection.attempt({"DBSIZE"}));
         const std::optional<int64_t> keys = size ? size->front().integer() : std::nullopt;
+        state.countsKeys = state.countsKeys && keys;
         if (keys != 0)
             state.databases[database].keys = keys.value_or(0);
     }
@@ -51,6 +52,16 @@ ServerState ServerState::from(const Info& info)
     state.uptimeSeconds = info.number("uptime_in_seconds");
     state.clients = info.number("connected_clients");
     state.evictedKeys = info.number("evicted_keys");
+    state.callsPerSecond = info.number("instantaneous_ops_per_sec");
+
+    state.replicationId = info.text("master_replid");
+    state.replicationOffset = info.number("master_repl_offset").value_or(0);
+    state.primaryPort = parseNumber<uint16_t>(info.text("master_port")).value_or(0);
+    state.isLinkUp = info.text("master_link_status") == "up";
+    for (const auto& [number, replica] : info.withPrefix("slave")) {
+        if (const auto port = parseNumber<uint16_t>(Info::part(replica, "port")); port > 0 && parseNumber(number))
+            state.replicas.push_back({abbreviated(Info::part(replica, "ip"), 255), *port});
+    }
 
     const auto bytes = [&](std::string_view name) { return info.number(name).value_or(0); };
     state.usedMemory = info.number("used_memory");

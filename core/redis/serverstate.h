@@ -24,6 +24,13 @@ struct ServerState {
     std::optional<int64_t> uptimeSeconds;
     std::optional<int64_t> clients;
     std::optional<int64_t> evictedKeys;
+    std::optional<int64_t> callsPerSecond;
+
+    std::string replicationId; // the same on a primary and its replicas
+    int64_t replicationOffset = 0;
+    std::vector<Address> replicas;
+    uint16_t primaryPort = 0; // of a replica
+    bool isLinkUp = false;    // likewise
 
     std::optional<int64_t> usedMemory;
     std::optional<int64_t> residentMemory;
@@ -35,6 +42,7 @@ struct ServerState {
     int64_t scriptMemory = 0;
 
     std::map<int, DatabaseSize> databases; // those that hold keys
+    bool countsKeys = true;                // a proxy may not
 
     static ServerState from(const Info& info);
 
@@ -43,6 +51,7 @@ struct ServerState {
 
     bool operator==(const ServerState&) const = default;
 
+    bool isReplica() const { return role == "slave" || role == "replica"; }
     int64_t keyCount() const;
     std::optional<int64_t> freeMemory() const;
     bool evictsByUse() const { return evictionPolicy.endsWith("-lru") || evictionPolicy.endsWith("-lfu"); }

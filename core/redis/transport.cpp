@@ -1,9 +1,12 @@
 #include "core/redis/transport.h"
 
+#include "core/base/platform.h"
+#include "core/redis/sshtunnel.h"
+#include "core/redis/tls.h"
+
 #include <QEventLoop>
-#include <QLocalSocket>
 #include <QNetworkProxy>
-#include <QTcpSocket>
+#include <QSslSocket>
 #include <QTimer>
 
 #include <cmath>
@@ -11,30 +14,29 @@
 namespace kc {
 namespace {
 
-constexpr auto ConnectTimeout = 5s;
 constexpr auto StopCheckInterval = 20ms;
 
+bool isConnected(const QTcpSocket& socket)
+{
+    return socket.state() == QAbstractSocket::ConnectedState;
+}
+
 // Runs an event loop, because waitForConnected() can neither be interrupted nor be called again after a timeout.
-Status waitUntil(const std::function<bool()>& settled, const Endpoint& endpoint, const JobControl& control)
+Status waitWhile(const std::function<bool()>& pending, Seconds timeout, const JobControl& control)
 {
     QEventLoop loop;
     QTimer wakeUp;
     wakeUp.start(StopCheckInterval);
-    const TimePoint start = now();
-    while (!settled()) {
-        KC_TRY(control.checkStop());
-        if (since(start) > ConnectTimeout)
-            return fail(
-                Error::Kind::Disconnected,
-                QObject::tr("Connecting to %1 timed out. Check the address, and any firewall or VPN on the way.")
-                    .arg(endpoint.address()));
+    for (const TimePoint start = now(); pending() && since(start) < timeout && !control.isStopped();)
         loop.processEvents(QEventLoop::WaitForMoreEvents);
-    }
-    return {};
+    return control.checkStop();
 }
 
 QString explainFailure(const QTcpSocket& socket, const Endpoint& endpoint)
 {
+    if (socket.state() != QAbstractSocket::UnconnectedState)
+        return QObject::tr("Connecting to %1 timed out. Check the address, and any firewall or VPN on the way.")
+            .arg(endpoint.address());
     switch (socket.error()) {
     case QAbstractSocket::ConnectionRefusedError:
         return QObject::tr("%1 refused the connection. Check the host and port, and that the server is running.")
@@ -47,48 +49,83 @@ QString explainFailure(const QTcpSocket& socket, const Endpoint& endpoint)
     }
 }
 
-Result<std::unique_ptr<QIODevice>> openTcp(const Endpoint& endpoint, const JobControl& control)
+Status connectTcp(QTcpSocket& socket, const Endpoint& endpoint, const JobControl& control)
 {
-    const QEventLoop givesThisThreadADispatcher;
+    socket.setProxy(QNetworkProxy::NoProxy);
+    socket.connectToHost(endpoint.host, endpoint.port);
+    KC_TRY(waitWhile([&] { return !isConnected(socket) && socket.state() != QAbstractSocket::UnconnectedState; },
+                     endpoint.connectTimeout, control));
+    if (!isConnected(socket))
+        return fail(Error::Kind::Disconnected, explainFailure(socket, endpoint));
+    socket.setSocketOption(QAbstractSocket::LowDelayOption, 1);
+    socket.setSocketOption(QAbstractSocket::KeepAliveOption, 1);
+    return {};
+}
+
+// A QTcpSocket takes any stream socket, which is how TLS can run over a tunnel's.
+Status connectLocal(QTcpSocket& socket, const QString& path)
+{
+    const auto descriptor = platform::connectToLocalSocket(path);
+    if (descriptor && socket.setSocketDescriptor(*descriptor))
+        return {};
+    const QString message = !descriptor && descriptor.error() == std::errc::permission_denied
+        ? QObject::tr("You may not open the socket %1. Check its owner and the server's unixsocketperm setting.")
+        : QObject::tr("Nothing is listening on the socket %1. Check the path, and that the server is running.");
+    return fail(Error::Kind::Disconnected, message.arg(path));
+}
+
+Status connect(QTcpSocket& socket, const Endpoint& endpoint, const JobControl& control)
+{
+    if (endpoint.tunnel) {
+        KC_LET(path, endpoint.tunnel->socketTo(endpoint, control));
+        return connectLocal(socket, path);
+    }
+    return endpoint.socketPath.isEmpty() ? connectTcp(socket, endpoint, control)
+                                         : connectLocal(socket, endpoint.socketPath);
+}
+
+Result<std::unique_ptr<QTcpSocket>> openPlain(const Endpoint& endpoint, const JobControl& control)
+{
     auto socket = std::make_unique<QTcpSocket>();
-    socket->setProxy(QNetworkProxy::NoProxy);
-    socket->connectToHost(endpoint.host, endpoint.port);
-    const auto settled = [&] {
-        return socket->state() == QAbstractSocket::ConnectedState
-            || socket->state() == QAbstractSocket::UnconnectedState;
-    };
-    KC_TRY(waitUntil(settled, endpoint, control));
-    if (socket->state() != QAbstractSocket::ConnectedState)
-        return fail(Error::Kind::Disconnected, explainFailure(*socket, endpoint));
-    socket->setSocketOption(QAbstractSocket::LowDelayOption, 1);
-    socket->setSocketOption(QAbstractSocket::KeepAliveOption, 1);
+    KC_TRY(connect(*socket, endpoint, control));
     return socket;
 }
 
-Result<std::unique_ptr<QIODevice>> openLocal(const Endpoint& endpoint, const JobControl& control)
+Result<std::unique_ptr<QTcpSocket>> openTls(const Endpoint& endpoint, const JobControl& control)
 {
-    const QEventLoop givesThisThreadADispatcher;
-    auto socket = std::make_unique<QLocalSocket>();
-    socket->connectToServer(endpoint.socketPath);
-    KC_TRY(waitUntil([&] { return socket->state() != QLocalSocket::ConnectingState; }, endpoint, control));
-    if (socket->state() == QLocalSocket::ConnectedState)
-        return socket;
-    const QString message = socket->error() == QLocalSocket::SocketAccessError
-        ? QObject::tr("You may not open the socket %1. Check its owner and the server's unixsocketperm setting.")
-        : QObject::tr("Nothing is listening on the socket %1. Check the path, and that the server is running.");
-    return fail(Error::Kind::Disconnected, message.arg(endpoint.socketPath));
+    KC_LET(configuration, tlsConfiguration(*endpoint.tls));
+    for (QStringList names = acceptedNames(endpoint);;) {
+        auto socket = std::make_unique<QSslSocket>();
+        socket->setSslConfiguration(configuration);
+        KC_TRY(connect(*socket, endpoint, control));
+        socket->setPeerVerifyName(names.takeFirst());
+        socket->startClientEncryption();
+        KC_TRY(waitWhile(
+            [&] {
+                return isConnected(*socket) && !socket->isEncrypted()
+                    && socket->error() == QAbstractSocket::UnknownSocketError;
+            },
+            endpoint.connectTimeout, control));
+        if (socket->isEncrypted())
+            return socket;
+        if (names.isEmpty() || !isOnlyTheNameWrong(*socket)) {
+            const auto refusal = endpoint.tunnel ? endpoint.tunnel->refusal(endpoint) : std::nullopt;
+            return fail(refusal.value_or(explainTlsFailure(*socket, endpoint)));
+        }
+    }
 }
 
 } // namespace
 
 Result<std::unique_ptr<Transport>> Transport::open(const Endpoint& endpoint, const JobControl& control)
 {
-    KC_LET(device, endpoint.socketPath.isEmpty() ? openTcp(endpoint, control) : openLocal(endpoint, control));
-    return std::unique_ptr<Transport>(new Transport(std::move(device), endpoint.address(), control));
+    const QEventLoop givesThisThreadADispatcher;
+    KC_LET(socket, endpoint.tls ? openTls(endpoint, control) : openPlain(endpoint, control));
+    return std::unique_ptr<Transport>(new Transport(std::move(socket), endpoint.address(), control));
 }
 
-Transport::Transport(std::unique_ptr<QIODevice> device, QString address, const JobControl& control)
-    : m_device(std::move(device))
+Transport::Transport(std::unique_ptr<QTcpSocket> socket, QString address, const JobControl& control)
+    : m_socket(std::move(socket))
     , m_address(std::move(address))
     , m_control(control)
 {
@@ -96,29 +133,15 @@ Transport::Transport(std::unique_ptr<QIODevice> device, QString address, const J
 
 Transport::~Transport()
 {
-    // Closing politely would wait for a silent peer to take what is still unsent.
-    if (auto* tcp = qobject_cast<QAbstractSocket*>(m_device.get()))
-        tcp->abort();
-    else
-        static_cast<QLocalSocket*>(m_device.get())->abort();
-}
-
-bool Transport::isConnected() const
-{
-    if (const auto* tcp = qobject_cast<QAbstractSocket*>(m_device.get()))
-        return tcp->state() == QAbstractSocket::ConnectedState;
-    return static_cast<QLocalSocket*>(m_device.get())->state() == QLocalSocket::ConnectedState;
+    m_socket->abort(); // closing politely would wait for a silent peer to take what is still unsent
 }
 
 void Transport::write(std::string_view bytes)
 {
-    if (!isConnected())
+    if (!isConnected(*m_socket))
         return; // the read that follows reports it
-    m_device->write(bytes.data(), static_cast<qint64>(bytes.size()));
-    if (auto* tcp = qobject_cast<QAbstractSocket*>(m_device.get()))
-        tcp->flush();
-    else
-        static_cast<QLocalSocket*>(m_device.get())->flush();
+    m_socket->write(bytes.data(), static_cast<qint64>(bytes.size()));
+    m_socket->flush();
 }
 
 Result<std::string_view> Transport::read(Seconds timeout)
@@ -126,20 +149,31 @@ Result<std::string_view> Transport::read(Seconds timeout)
     const TimePoint deadline = now() + timeout;
     for (bool waited = false;; waited = true) {
         KC_TRY(m_control.checkStop());
-        if (m_device->isOpen() && m_device->bytesAvailable() > 0) {
-            const qint64 size = m_device->read(m_buffer.data(), static_cast<qint64>(m_buffer.size()));
+        if (m_socket->isOpen() && m_socket->bytesAvailable() > 0) {
+            const qint64 size = m_socket->read(m_buffer.data(), static_cast<qint64>(m_buffer.size()));
             if (size > 0)
                 return std::string_view(m_buffer.data(), static_cast<size_t>(size));
         }
-        if (!isConnected())
+        if (!isConnected(*m_socket) || m_socket->error() == QAbstractSocket::SslInternalError)
             return fail(
                 Error::Kind::Disconnected,
                 QObject::tr("The connection to %1 was closed. Check that the server is still running.").arg(m_address));
         const Seconds left = std::clamp<Seconds>(deadline - now(), 0s, StopCheckInterval);
         if (waited && left == 0s)
             return std::string_view();
-        m_device->waitForReadyRead(static_cast<int>(std::ceil(left / 1ms)));
+        m_socket->waitForReadyRead(static_cast<int>(std::ceil(left / 1ms)));
     }
+}
+
+Error Transport::explainHangUp(const Endpoint& endpoint) const
+{
+    if (auto refusal = endpoint.tunnel ? endpoint.tunnel->refusal(endpoint) : std::nullopt)
+        return std::move(*refusal);
+    // With TLS 1.3, a server judges the client's certificate only after the client has finished its handshake.
+    const QString message = endpoint.tls
+        ? QObject::tr("%1 closed the connection after the TLS handshake. Give a client certificate that its CA signed.")
+        : QObject::tr("%1 closed the connection without an answer. It may not be Redis, or may need TLS (rediss://).");
+    return {Error::Kind::Disconnected, message.arg(m_address)};
 }
 
 } // namespace kc

@@ -6,7 +6,7 @@
 #include <array>
 #include <memory>
 
-class QIODevice;
+class QTcpSocket;
 
 namespace kc {
 
@@ -18,15 +18,15 @@ public:
     Q_DISABLE_COPY_MOVE(Transport)
 
     void write(std::string_view bytes);
-
     // Some bytes, valid until the next call; none if the timeout passes first.
     Result<std::string_view> read(Seconds timeout);
+    // For a stream that was closed before the server had said anything.
+    Error explainHangUp(const Endpoint& endpoint) const;
 
 private:
-    Transport(std::unique_ptr<QIODevice> device, QString address, const JobControl& control);
-    bool isConnected() const;
+    Transport(std::unique_ptr<QTcpSocket> socket, QString address, const JobControl& control);
 
-    std::unique_ptr<QIODevice> m_device;
+    std::unique_ptr<QTcpSocket> m_socket;
     QString m_address;
     const JobControl& m_control;
     std::array<char, 32768> m_buffer{}; // small, because hiredis moves its unread input again and again

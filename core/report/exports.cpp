@@ -1,5 +1,7 @@
 #include "core/report/exports.h"
 
+#include "core/keys/spill.h"
+
 #include <cmath>
 
 namespace kc {
@@ -12,45 +14,89 @@ std::optional<int64_t> known(int64_t value)
     return value == NotKnown ? std::nullopt : std::optional(value);
 }
 
+class LedgerRecords {
+public:
+    LedgerRecords(RecordWriter& out, const KeyView& view)
+        : m_out(out)
+        , m_thresholds(view.query.thresholds)
+        , m_isCluster(view.keys->isCluster())
+    {
+        for (const QString& node : view.keys->nodes())
+            m_nodes.push_back(node.toStdString());
+    }
+
+    Status write(const KeyTable& keys, KeyId id, std::optional<double> calls)
+    {
+        const KeyRow& row = keys.row(id);
+        const KeyFacts key = row.facts();
+        m_out.integer(row.database);
+        m_out.name(keys.name(id));
+        m_out.word(typeName(key.type));
+        m_out.integer(known(key.bytes));
+        m_out.word(accuracyName(key.accuracy));
+        m_out.integer(known(key.length));
+        m_out.integer(known(key.ttlMs));
+        m_out.word(severityName(m_thresholds.severity(key)));
+        m_out.rate(calls);
+        m_out.word(row.source < m_nodes.size() ? std::string_view(m_nodes[row.source]) : std::string_view());
+        m_out.integer(m_isCluster ? std::optional<int64_t>(slotOf(keys.name(id))) : std::nullopt);
+        return m_out.endRecord();
+    }
+
+private:
+    RecordWriter& m_out;
+    const Thresholds& m_thresholds;
+    bool m_isCluster;
+    std::vector<std::string> m_nodes;
+};
+
+bool mayFoldedKeysPass(const KeyView& view)
+{
+    const Spill* spill = view.keys->spill();
+    return spill && (view.query.filter.minSeverity == Severity::None || spill->thresholds() != view.query.thresholds);
+}
+
 } // namespace
 
 Status exportLedger(ExportFile& file, ExportFormat format, const KeyView& view, const ScanProgress& scan,
                     const JobControl& control)
 {
-    RecordWriter out(file, format,
-                     {"db", "key", "type", "bytes", "accuracy", "length", "ttl_ms", "severity", "calls_per_s"},
-                     {{"format", "keycleave-ledger"},
-                      {"version", FormatVersion},
-                      {"complete", scan.isComplete()},
-                      {"coverage", std::floor(scan.coverage * 1000) / 1000}});
+    RecordWriter out(
+        file, format,
+        {"db", "key", "type", "bytes", "accuracy", "length", "ttl_ms", "severity", "calls_per_s", "node", "slot"},
+        {{"format", "keycleave-ledger"},
+         {"version", FormatVersion},
+         {"complete", scan.isComplete()},
+         {"coverage", std::floor(scan.coverage * 1000) / 1000}});
     const KeyTable& keys = *view.keys;
+    LedgerRecords records(out, view);
     for (size_t row = 0; row < view.rows.size(); ++row) {
         keys.prefetchAhead(view.rows, row);
-        const KeyId id = view.rows[row];
-        const KeyFacts key = keys.facts(id);
-        out.integer(keys.database(id));
-        out.name(keys.name(id));
-        out.word(typeName(key.type));
-        out.integer(known(key.bytes));
-        out.word(accuracyName(key.accuracy));
-        out.integer(known(key.length));
-        out.integer(known(key.ttlMs));
-        out.word(severityName(view.query.thresholds.severity(key)));
-        out.rate(view.callsOf(id));
-        KC_TRY(out.endRecord());
+        KC_TRY(records.write(keys, view.rows[row], view.callsOf(view.rows[row])));
         KC_TRY(control.checkStop());
     }
+    KeyMatcher matcher(view.query);
+    const auto writeFolded = [&](const KeyTable& part) -> Status {
+        for (KeyId id = 0; &part != &keys && id < part.size(); ++id) {
+            if (matcher.passes(part, id))
+                KC_TRY(records.write(part, id, std::nullopt));
+        }
+        return control.checkStop();
+    };
+    if (mayFoldedKeysPass(view))
+        KC_TRY(forEachPart(keys, writeFolded));
     return out.finish();
 }
 
 Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ranking, const Thresholds& thresholds)
 {
-    RecordWriter out(file, format,
-                     {"db", "key", "calls_per_s", "reads_per_s", "writes_per_s", "share_percent", "severity"},
-                     {{"format", "keycleave-hot"},
-                      {"version", FormatVersion},
-                      {"seconds", std::round(ranking.seconds * 100) / 100},
-                      {"calls_per_s", std::round(ranking.allCalls * 100) / 100}});
+    RecordWriter out(
+        file, format,
+        {"db", "key", "calls_per_s", "reads_per_s", "writes_per_s", "share_percent", "severity", "node", "slot"},
+        {{"format", "keycleave-hot"},
+         {"version", FormatVersion},
+         {"seconds", std::round(ranking.seconds * 100) / 100},
+         {"calls_per_s", std::round(ranking.allCalls * 100) / 100}});
     for (const KeyHeat& heat : ranking.keys) {
         out.integer(heat.key.database);
         out.name(heat.key.name);
@@ -58,7 +104,9 @@ Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ra
         out.rate(heat.reads);
         out.rate(heat.writes);
         out.rate(100 * ranking.shareOf(heat));
-        out.word(thresholds.isHot(heat.calls(), ranking.allCalls) ? "hot" : "");
+        out.word(thresholds.isHot(heat.calls(), ranking.callsAround(heat)) ? "hot" : "");
+        out.word(heat.shard.toStdString());
+        out.integer(heat.shard.isEmpty() ? std::nullopt : std::optional<int64_t>(slotOf(heat.key.name)));
         KC_TRY(out.endRecord());
     }
     return out.finish();

@@ -1,44 +1,62 @@
 #pragma once
 
+#include "core/base/slot.h"
 #include "core/redis/pipeline.h"
+
+#include <list>
 
 namespace kc {
 
 // Lists the keys of the selected database with SCAN, a time slice at a time.
 //
-// A Redis cursor is a bucket number, counted up from its highest bit, so a plain scan jumps about the table and the
-// server misses its cache at every bucket. Sixteen cursors that start at 0 to 15 and move in step cover the same
-// buckets, but as neighbours, which takes the server a third less time. Each of these lanes stops where another began,
-// so SCAN's promise holds for the whole. They are used only once a first page has shown that cursors work this way.
+// Each page names the next, so one cursor gives one page per round trip. But a cursor is only a place in the keyspace,
+// and several lanes can each cover a stretch of it. Each lane stops where another began, so SCAN's promise holds for
+// the whole. Lanes are used only once the server has shown which of these its cursors are:
+//
+//   Buckets  A bucket number, counted up from its highest bit. A plain scan then jumps about the table, and the server
+//            misses its cache at every bucket. Sixteen lanes that start at 0 to 15 and move in step cover the same
+//            buckets as neighbours, which takes it a third less time.
+//   Slots    In newer clusters, a slot in the low 14 bits, counted upwards.
 class KeyCursor {
 public:
-    // `tableKeys` is the database's size, if it is known to be one hash table. `onPassedOver` hears about how many
-    // keys of each page did not match.
-    KeyCursor(std::string match, std::optional<int64_t> tableKeys, std::function<void(std::string_view)> onName,
-              std::function<void(int64_t)> onPassedOver);
+    struct Options {
+        std::string match;
+        int64_t keys = 0;            // in the database; 0 if this may not be one real server
+        std::optional<SlotSet> held; // by a cluster node
+        SlotSet wanted;              // of those; keys of other slots may be listed too
+        size_t pagesInFlight = 1;    // that it takes to keep the server fed
+    };
 
-    // False at the end, and while a page is on its way: each page names the next.
-    bool isReady() const { return !m_waiting && !m_lanes.empty(); }
-    Request nextRequest(Seconds slice);
+    // `onPassedOver` hears about how many keys of each page did not match.
+    KeyCursor(Options options, std::function<void(std::string_view)> onName, std::function<void(int64_t)> onPassedOver);
+
+    // None at the end, and while every lane waits for a page.
+    std::optional<Request> nextRequest(Seconds slice);
 
 private:
+    enum class Layout { Untested, PerhapsBuckets, Buckets, Slots, Opaque };
     struct Lane {
         std::string cursor = "0"; // kept as text: it need not fit a signed number
         double start = 0;         // as a fraction of the way through a plain scan
         std::optional<double> end;
         size_t count = 0;
     };
+    using Stripe = std::vector<Lane>; // lanes that move in step
 
-    Status absorb(ReplyIterator pages);
-    void splitIfCountingFromTheTop();
+    double positionOf(const Lane& lane) const;
+    void chooseCounts(Stripe& stripe, Seconds slice) const;
+    Status absorb(Stripe stripe, ReplyIterator pages);
+    Request testForSlots();
+    void splitBySlots();
+    void splitIfCountingFromTheTop(const Lane& first);
+    size_t stripeCount() const;
 
-    std::string m_match;
-    std::optional<int64_t> m_tableKeys;
+    Options m_options;
     std::function<void(std::string_view)> m_onName;
     std::function<void(int64_t)> m_onPassedOver;
-    std::vector<Lane> m_lanes{1};
-    bool m_waiting = false;
-    bool m_isFirstPage = true;
+    Layout m_layout;
+    std::deque<Stripe> m_ready{Stripe(1)};
+    size_t m_allowance = 4; // pages that may be sent now; it grows slowly, so that many never arrive as one
     UnitCost m_cost{2us};
 };
 

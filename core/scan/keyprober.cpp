@@ -111,7 +111,8 @@ size_t KeyProber::ask(Step step, const Probe& probe, Batch& batch) const
         return 1;
     case Weigh:
         // Never SAMPLES 0: the key may have been replaced by a huge one since the last step.
-        batch.add({"MEMORY", "USAGE", probe.name, "SAMPLES", std::to_string(samples)}).add({"OBJECT", "ENCODING", probe.name});
+        batch.add({"MEMORY", "USAGE", probe.name, "SAMPLES", std::to_string(samples)})
+            .add({"OBJECT", "ENCODING", probe.name});
         return static_cast<size_t>(std::clamp<int64_t>(probe.facts.bytes / (4 * LeastSampleBytes), 1, samples));
     default:
         batch.add({lengthCommand(probe.facts.type), probe.name});
@@ -125,6 +126,7 @@ void KeyProber::absorb(Step step, std::vector<Probe>& probes, ReplyIterator repl
     nextSteps.reserve(probes.size());
     for (Probe& probe : probes) {
         Step next = Done;
+        probe.redirected = (*replies).isRedirect();
         if (step == Size)
             next = afterSize(probe, replies.take());
         else if (step == Identify)
@@ -133,7 +135,7 @@ void KeyProber::absorb(Step step, std::vector<Probe>& probes, ReplyIterator repl
             next = afterWeigh(probe, replies);
         else
             next = afterCount(probe, replies.take());
-        probe.finished = next == Done || probe.facts.gone;
+        probe.finished = next == Done || probe.facts.gone || probe.redirected;
         nextSteps.push_back(next);
     }
     m_record(probes);

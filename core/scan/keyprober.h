@@ -17,6 +17,7 @@ struct Probe {
     uint8_t leastElementBytes = 0;
     uint8_t restarts = 0;
     bool denied = false;
+    bool redirected = false; // to another node
     bool finished = false;
 };
 

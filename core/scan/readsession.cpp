@@ -13,24 +13,31 @@ ReadSession::ReadSession(const Endpoint& endpoint, Pace pace, JobControl& contro
 {
 }
 
-Result<std::unique_ptr<ReadSession>> ReadSession::open(const Endpoint& endpoint, Pace pace, JobControl& control,
+Result<std::unique_ptr<ReadSession>> ReadSession::open(const Node& node, const Shard& shard, Pace pace,
+                                                       JobControl& control,
                                                        std::function<void(const QString&)> onReason)
 {
-    std::unique_ptr<ReadSession> session(new ReadSession(endpoint, pace, control, std::move(onReason)));
+    std::unique_ptr<ReadSession> session(new ReadSession(node.endpoint, pace, control, std::move(onReason)));
     Connection& connection = session->m_connection;
+    const bool isInCluster = !node.id.empty();
     KC_TRY(connection.open());
-    KC_LET(features, Features::prepareForReading(connection));
+    if (isInCluster && node.id != shard.primary.id) {
+        KC_LET(mayRead, connection.enable({"READONLY"}));
+        if (!mayRead)
+            return fail(readOnlyRefused());
+    }
+    const std::string unusedKey =
+        isInCluster && shard.owned.any() ? unusedKeyIn(slotsIn(shard.owned).back()) : std::string(UnusedKey);
+    KC_LET(features, Features::prepareForReading(connection, unusedKey));
     KC_LET(server, ServerState::read(connection));
     if (server.isLoading) // some servers answer PING all the same
         return fail(loadingError());
-    if (server.isSentinel)
-        return fail(Error::Kind::Other,
-                    QObject::tr("%1 is a Sentinel, which holds no keys. Connect to the server that it watches.")
-                        .arg(endpoint.address()));
+    if (node.state && server.runId != node.state->runId)
+        return fail(restartedError(node.endpoint.address()));
     session->m_features = features;
     session->m_server = server;
     session->m_pipeline = std::make_unique<Pipeline>(connection, session->m_pacer, features, server.runId);
-    KC_TRY(session->select(endpoint.database.value_or(0)));
+    KC_TRY(session->select(node.endpoint.database.value_or(0)));
     return session;
 }
 
@@ -46,12 +53,6 @@ Status ReadSession::refreshServerState()
         m_server = server;
         return {};
     });
-}
-
-Result<ServerState> describeServer(const Endpoint& endpoint, JobControl& control)
-{
-    KC_LET(session, ReadSession::open(endpoint, Pace::Auto, control));
-    return session->server();
 }
 
 } // namespace kc

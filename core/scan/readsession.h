@@ -1,14 +1,15 @@
 #pragma once
 
-#include "core/redis/serverstate.h"
 #include "core/scan/keyprober.h"
+#include "core/topology/deployment.h"
 
 namespace kc {
 
-// A connection that only reads, with what is known of its server and the pacer that guards it.
+// A connection that only reads from one node, with what is known of its server and the pacer that guards it.
 class ReadSession {
 public:
-    static Result<std::unique_ptr<ReadSession>> open(const Endpoint& endpoint, Pace pace, JobControl& control,
+    static Result<std::unique_ptr<ReadSession>> open(const Node& node, const Shard& shard, Pace pace,
+                                                     JobControl& control,
                                                      std::function<void(const QString&)> onReason = {});
 
     Pipeline& pipeline() { return *m_pipeline; }
@@ -29,8 +30,5 @@ private:
     ServerState m_server;
     std::unique_ptr<Pipeline> m_pipeline;
 };
-
-// Connects, logs in and reads INFO, and nothing more.
-Result<ServerState> describeServer(const Endpoint& endpoint, JobControl& control);
 
 } // namespace kc

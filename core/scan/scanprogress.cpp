@@ -23,6 +23,10 @@ QString ScanProgress::headline() const
 {
     if (phase == Phase::Connecting)
         return QObject::tr("Connecting…");
+    if (isComplete() && replicasRead > 0)
+        return (replicasRead == 1 ? QObject::tr("Scan complete in %1, on a replica.")
+                                  : QObject::tr("Scan complete in %1, on replicas."))
+            .arg(formatDuration(elapsed));
     if (isComplete())
         return QObject::tr("Scan complete in %1.").arg(formatDuration(elapsed));
     if (phase == Phase::Ended && coverage < 1)
@@ -32,9 +36,11 @@ QString ScanProgress::headline() const
     if (phase == Phase::Ended)
         return QObject::tr("Partial result.");
 
-    QStringList parts{(phase == Phase::Sizing ? QObject::tr("Finding big keys: %1 of %2")
-                                              : QObject::tr("Every big key is found. Filling in the rest: %1 of %2"))
-                          .arg(formatShare(fraction()), formatKeyCount(expected))};
+    QString activity = phase == Phase::Sizing ? QObject::tr("Finding big keys: %1 of %2")
+                                              : QObject::tr("Every big key is found. Filling in the rest: %1 of %2");
+    if (isRepeating)
+        activity = QObject::tr("Going back over what moved or restarted: %1 of %2");
+    QStringList parts{activity.arg(formatShare(fraction()), formatKeyCount(expected))};
     if (keysPerSecond > 0)
         parts << QObject::tr("%1 a second").arg(formatRate(keysPerSecond));
     if (const auto left = timeLeft())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/redis/serverstate.h"
+#include "core/topology/deployment.h"
 
 #include <QStringList>
 
@@ -23,7 +23,9 @@ struct ScanProgress {
     Seconds elapsed{};
     QString waitReason;
 
-    std::optional<ServerState> server;
+    bool isRepeating = false; // going back over what moved, restarted or failed over
+    int64_t replicasRead = 0; // shards that were scanned on a replica
+    std::shared_ptr<const Deployment> deployment;
     QStringList notes;          // limits of this result that the user should know
     QStringList gaps;           // what could not be scanned
     std::optional<Error> error; // what ended it early

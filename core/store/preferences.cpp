@@ -19,10 +19,12 @@ QStringList themeNames()
     return {"system", "light", "dark"};
 }
 
-template <typename Limits>
-auto numbersOf(Limits& limits)
+template <typename Chosen>
+auto numbersOf(Chosen& preferences)
 {
-    return std::array{std::pair("thresholds/bigBytes", &limits.bytes.big),
+    auto& limits = preferences.thresholds;
+    return std::array{std::pair("memoryBudget", &preferences.memoryBudget),
+                      std::pair("thresholds/bigBytes", &limits.bytes.big),
                       std::pair("thresholds/severeBytes", &limits.bytes.severe),
                       std::pair("thresholds/bigFields", &limits.hashFields.big),
                       std::pair("thresholds/severeFields", &limits.hashFields.severe),
@@ -47,12 +49,13 @@ Preferences Preferences::load()
 {
     const QSettings file(filePath(), QSettings::IniFormat);
     Preferences preferences;
-    for (const auto& [name, number] : numbersOf(preferences.thresholds)) {
+    for (const auto& [name, number] : numbersOf(preferences)) {
         bool isNumber = false;
         const qlonglong value = file.value(name).toLongLong(&isNumber);
         if (isNumber && value >= 0 && value <= 1'000'000'000'000'000)
             *number = value;
     }
+    preferences.memoryBudget = std::max(preferences.memoryBudget, Ledger::LeastBudget);
     preferences.thresholds.strict = file.value("thresholds/strict").toBool();
     preferences.theme =
         static_cast<Theme>(std::max<qsizetype>(0, themeNames().indexOf(file.value("theme").toString())));
@@ -63,7 +66,7 @@ Status Preferences::save() const
 {
     QSettings file(filePath(), QSettings::IniFormat);
     file.setValue("version", std::max(FormatVersion, file.value("version").toInt()));
-    for (const auto& [name, number] : numbersOf(thresholds))
+    for (const auto& [name, number] : numbersOf(*this))
         file.setValue(name, static_cast<qlonglong>(*number));
     file.setValue("thresholds/strict", thresholds.strict);
     file.setValue("theme", themeNames().at(static_cast<int>(theme)));

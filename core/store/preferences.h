@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
-#include "core/keys/thresholds.h"
+#include "core/keys/ledger.h"
 
 namespace kc {
 
@@ -13,6 +13,7 @@ QString dataDirectory();
 // What the window remembers. A value that is missing or damaged has its default.
 struct Preferences {
     Thresholds thresholds;
+    int64_t memoryBudget = Ledger::DefaultBudget;
     Theme theme = Theme::System;
 
     static Preferences load();

@@ -29,12 +29,6 @@ private:
     Seconds m_longest{};
 };
 
-double memoryBytes(const QByteArray& field)
-{
-    const QByteArray status = readFile("/proc/self/status");
-    return status.mid(status.indexOf(field) + field.size(), 20).simplified().split(' ')[0].toDouble() * KiB;
-}
-
 double secondsOf(const std::function<void()>& work)
 {
     const TimePoint start = now();
@@ -47,9 +41,9 @@ void timeScan(WindowDriver& user)
     const ui::ScanController& scan = user.instance().scan();
     const TimePoint start = now();
     user.click("scan");
-    WindowDriver::waitUntil([&] { return scan.latest().phase > ScanProgress::Phase::Sizing; }, "big keys", 600s);
+    waitUntil([&] { return scan.latest().phase > ScanProgress::Phase::Sizing; }, "big keys", 600s);
     const Seconds bigKeys = since(start);
-    WindowDriver::waitUntil([&] { return !scan.isRunning(); }, "the scan", 600s);
+    waitUntil([&] { return !scan.isRunning(); }, "the scan", 600s);
     const Seconds ledger = since(start);
     user.awaitViews();
     std::printf("in the window: every big key after %.2f s, the ledger after %.2f s, all views after %.2f s\n",
@@ -80,7 +74,7 @@ void timeQueries(WindowDriver& user)
 void browse(WindowDriver& user, const QString& key)
 {
     const auto settle = [&] {
-        WindowDriver::waitUntil([&] { return user.instance().selection().state()->activity.isEmpty(); }, "the key");
+        waitUntil([&] { return user.instance().selection().state()->activity.isEmpty(); }, "the key");
     };
     user.type("lookUp", key + u'\n');
     settle();
@@ -115,8 +109,9 @@ int main(int argc, char** argv)
     double overhead = emptyWindow;
     for (KeyId id = 0; id < keys.size(); ++id)
         overhead += static_cast<double>(keys.name(id).size());
-    std::printf("%u keys: %.0f bytes a key beyond its name, %.0f at the peak; longest stall %.0f ms\n", keys.size(),
-                (memoryBytes("VmRSS:") - overhead) / keys.size(), (memoryBytes("VmHWM:") - overhead) / keys.size(),
-                stall);
+    std::printf(
+        "%u keys listed: %.0f bytes a key beyond its name, %.0f at the peak; %.0f MiB in all; longest stall %.0f ms\n",
+        keys.size(), (memoryBytes("VmRSS:") - overhead) / keys.size(), (memoryBytes("VmHWM:") - overhead) / keys.size(),
+        memoryBytes("VmHWM:") / MiB, stall);
     return 0;
 }

@@ -55,8 +55,8 @@ private slots:
         server.call({"SET", "page", std::string(20'000, 'x')});
         const CliRun run = runCli({"scan", server.url(), "--big-only", "--csv", "-"});
         QCOMPARE(run.output,
-                 QByteArray("db,key,type,bytes,accuracy,length,ttl_ms,severity,calls_per_s\n0,h,hash,")
-                     + QByteArray::number(qlonglong{server.exactSize("h")}) + ",exact,301,-1,big,\n");
+                 QByteArray("db,key,type,bytes,accuracy,length,ttl_ms,severity,calls_per_s,node,slot\n0,h,hash,")
+                     + QByteArray::number(qlonglong{server.exactSize("h")}) + ",exact,301,-1,big,,,\n");
         KC_VERIFY_MENTIONS(run.messages, "502 keys");
         QCOMPARE(readCsv(runCli({"scan", server.url(), "--big-only", "--strict", "--csv", "-"}).output).size(), 2);
         QCOMPARE(
@@ -150,7 +150,7 @@ private slots:
         TestServer server;
         fillMixed(server, 100'000);
         QProcess process;
-        startCli(process, {"scan", server.url(), "--pace", "gentle", "--json", "-"});
+        startCli(process, {"scan", server.url(), "--pace", "gentle", "--retry-seconds", "1", "--json", "-"});
         QTRY_VERIFY(server.callsOf("type") > 2000);
         if (serverDies)
             server.signal(SIGKILL);

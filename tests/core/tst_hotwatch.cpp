@@ -5,28 +5,6 @@
 using namespace kc;
 using namespace kc::test;
 
-namespace {
-
-WatchProgress watch(const Endpoint& endpoint, Seconds duration = 1s, bool mayRunUnguarded = false)
-{
-    HotWatch hot(endpoint, {duration, Pace::Auto, mayRunUnguarded});
-    JobControl control;
-    hot.run(control);
-    return hot.progress();
-}
-
-std::map<std::string, KeyHeat> byName(const WatchProgress& progress)
-{
-    if (progress.error)
-        throw std::runtime_error(progress.error->message.toStdString());
-    std::map<std::string, KeyHeat> keys;
-    for (const KeyHeat& heat : progress.timeline.rank().keys)
-        keys[heat.key.name] = heat;
-    return keys;
-}
-
-} // namespace
-
 class HotWatchTest : public ServerSuite {
     Q_OBJECT
 private slots:
@@ -36,7 +14,7 @@ private slots:
         const Traffic traffic(server().endpoint(), Batch().addUnmarked({"GET", "hot"}));
         const TimePoint start = now();
         const int64_t before = traffic.rounds();
-        const auto keys = byName(watch(server().endpoint(), 2s));
+        const auto keys = heatByName(runWatch(server().endpoint(), 2s));
         QCOMPARE(keys.size(), 1U);
         KC_VERIFY_NEAR(keys.at("hot").reads, static_cast<double>(traffic.rounds() - before) / since(start).count(),
                        0.25);
@@ -60,7 +38,7 @@ private slots:
             .addUnmarked({"EXEC"});
         Endpoint viaSocket = server().socket();
         const Traffic traffic(viaSocket, calls, 1ms);
-        const auto keys = byName(watch(viaSocket));
+        const auto keys = heatByName(runWatch(viaSocket));
         QCOMPARE(keys.size(), 8U);
         for (const char* read : {"a b", "s", "script", "source", "inspected"}) {
             KC_VERIFY_NEAR(keys.at(read).reads, keys.at("queued").writes, 0.05);
@@ -76,7 +54,7 @@ private slots:
         if (JobControl control; !Transport::open(overIpv6, control))
             QSKIP("This machine has no IPv6 loopback.");
         const Traffic traffic(overIpv6, Batch().addUnmarked({"SELECT", "5"}).addUnmarked({"GET", "missing"}), 1ms);
-        QCOMPARE(byName(watch(overIpv6, 500ms)).at("missing").key.database, 5);
+        QCOMPARE(heatByName(runWatch(overIpv6, 500ms)).at("missing").key.database, 5);
     }
 
     void ourOwnCommandsAreNotHeat()
@@ -87,9 +65,9 @@ private slots:
             while (!control.isStopped())
                 Scan(endpoint, {.pace = Pace::Full}).run(control);
         });
-        const WatchProgress progress = watch(server().socket());
+        const WatchProgress progress = runWatch(server().socket());
         QVERIFY(progress.timeline.rank().seconds > 0.5);
-        QCOMPARE(byName(progress).size(), 0U);
+        QCOMPARE(heatByName(progress).size(), 0U);
     }
 
     void theServerEndsABurstThatWeDoNotRead()
@@ -98,7 +76,7 @@ private slots:
         JobControl control;
         Connection guard(server().endpoint(), control);
         must(guard.open());
-        MonitorBursts bursts(guard);
+        MonitorBursts bursts(guard, "unused");
         QVERIFY(must(bursts.tryGuard()));
         const auto isMonitored = [&] {
             return server().call({"CLIENT", "LIST"}).front().text().find("flags=O") != std::string_view::npos;
@@ -111,15 +89,26 @@ private slots:
         QCOMPARE(seen, std::pair(true, true));
     }
 
+    void theGuardNeverKillsByAnIdFromAnotherServer()
+    {
+        JobControl control;
+        Connection guard(server().endpoint(), control);
+        must(guard.open());
+        MonitorBursts bursts(guard, "unused");
+        bursts.expectServer("another");
+        KC_VERIFY_MENTIONS(bursts.tryGuard().error().message, "more than one");
+        QCOMPARE(server().callsOf("xread"), 0);
+    }
+
     void anUnguardedWatchNeedsConsent()
     {
         const Traffic traffic(server().endpoint(), Batch().addUnmarked({"GET", "k"}), 1ms);
         for (const char* rules : {"~* +@all -client", "~* +@all -xread"}) {
             const Endpoint user = server().addUser("u", rules);
             server().call({"CONFIG", "RESETSTAT"});
-            QCOMPARE(watch(user).error->kind, Error::Kind::NeedsConsent);
+            QCOMPARE(runWatch(user).error->kind, Error::Kind::NeedsConsent);
             QCOMPARE(server().callsOf("monitor"), 0);
-            QVERIFY(byName(watch(user, 400ms, true)).contains("k"));
+            QVERIFY(heatByName(runWatch(user, 400ms, true)).contains("k"));
         }
     }
 
@@ -127,10 +116,10 @@ private slots:
     {
         const Traffic traffic(server().endpoint(), Batch().addUnmarked({"GET", "k"}).addUnmarked({"ECHO", "secret"}),
                               1ms);
-        const WatchProgress progress = watch(server().addUser("u", "~* +@all -command -info"));
-        QCOMPARE(byName(progress).size(), 1U);
+        const WatchProgress progress = runWatch(server().addUser("u", "~* +@all -command -info"));
+        QCOMPARE(heatByName(progress).size(), 1U);
         QCOMPARE(progress.notes.size(), 2);
-        KC_VERIFY_MENTIONS(watch(server().addUser("v", "~* +@all -monitor")).error->message, "may not run MONITOR");
+        KC_VERIFY_MENTIONS(runWatch(server().addUser("v", "~* +@all -monitor")).error->message, "may not run MONITOR");
     }
 
     void aBurstIsSkippedWhenItsEchoCouldNotFit()
@@ -140,7 +129,7 @@ private slots:
         QTest::qWait(300);
         const int64_t limit = server().info().number("used_memory").value_or(0) + 8 * MiB;
         server().call({"CONFIG", "SET", "maxmemory", std::to_string(limit)});
-        const WatchProgress progress = watch(server().endpoint());
+        const WatchProgress progress = runWatch(server().endpoint());
         KC_VERIFY_MENTIONS(progress.skipReason, "can spare only");
         QCOMPARE(server().callsOf("monitor"), 0);
     }
@@ -151,7 +140,7 @@ private slots:
         for (int i = 0; i < 4000; ++i)
             server().call({"SET", std::to_string(i), std::string(10'000, 'v')});
         const Traffic traffic(server().endpoint(), Batch().addUnmarked({"GET", "k"}), 1ms);
-        QVERIFY(byName(watch(server().endpoint(), 2s)).contains("k"));
+        QVERIFY(heatByName(runWatch(server().endpoint(), 2s)).contains("k"));
     }
 };
 

@@ -1,4 +1,5 @@
 #include "core/redis/pacer.h"
+#include "core/topology/discovery.h"
 #include "tests/support/fakeserver.h"
 #include "tests/support/fixtures.h"
 
@@ -12,7 +13,7 @@ namespace {
 QString failureOf(const Endpoint& endpoint)
 {
     JobControl control;
-    const Result<ServerState> state = describeServer(endpoint, control);
+    const Result<Deployment> state = discover(endpoint, control);
     return state ? QString() : state.error().message;
 }
 
@@ -182,7 +183,7 @@ private slots:
         TestServer frozen;
         frozen.signal(SIGSTOP);
         Job job([&](JobControl& control) {
-            QCOMPARE(describeServer(frozen.endpoint(), control).error().kind, Error::Kind::Stopped);
+            QCOMPARE(discover(frozen.endpoint(), control).error().kind, Error::Kind::Stopped);
         });
         QVERIFY(!job.waitFor(100ms));
         job.control().stop();
@@ -197,6 +198,7 @@ private slots:
                 return "*2\r\n$19\r\n9286422431637963776\r\n*1\r\n$1\r\na\r\n";
             if (command[0] == "SCAN" && command[1] == "9286422431637963776")
                 return "*2\r\n$1\r\n0\r\n*2\r\n$1\r\na\r\n$1\r\nb\r\n";
+
             if (command[0] == "MEMORY")
                 return ":50\r\n";
             return command[0] == "PING" ? "+PONG\r\n" : "-ERR unknown command\r\n";

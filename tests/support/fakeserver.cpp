@@ -17,7 +17,8 @@ void serve(QTcpSocket& socket, const FakeServer::Answer& answer, const std::stri
         if (flooding && socket.bytesToWrite() == 0)
             socket.write(QByteArray::fromStdString(endless));
         flooding ? socket.waitForBytesWritten(10) : socket.waitForReadyRead(10);
-        reader.feed(socket.readAll().toStdString());
+        if (socket.bytesAvailable() > 0)
+            reader.feed(socket.readAll().toStdString());
         for (auto request = reader.take(1); request && *request; request = reader.take(1)) {
             std::vector<std::string> command;
             for (const Reply word : (*request)->front())

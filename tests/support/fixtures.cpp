@@ -61,8 +61,8 @@ void addHashWithHiddenWeight(TestServer& server, const std::string& key)
 
 ScanResult resultOf(Scan& scan)
 {
-    ScanResult result{scan.progress()};
     const KeySnapshot keys = scan.ledger()->snapshot();
+    ScanResult result{scan.progress(), keys};
     for (KeyId id = 0; id < keys->size(); ++id) {
         if (const ListedKey key = keys->listed(id); !key.facts.gone) {
             result.keys[key.ref] = key.facts;
@@ -80,13 +80,13 @@ ScanResult runScan(const Endpoint& endpoint, const ScanOptions& options)
     return resultOf(scan);
 }
 
-ScanUnderWay::ScanUnderWay(const Endpoint& endpoint)
+ScanUnderWay::ScanUnderWay(const Endpoint& endpoint, ScanProgress::Phase phase)
     : m_scan(endpoint, {.pace = Pace::Gentle})
     , m_job([this](JobControl& control) { m_scan.run(control); })
 {
-    while (progress().done < 1000 && !m_job.waitFor(1ms)) {}
+    while ((progress().phase != phase || progress().done < 1000) && !m_job.waitFor(1ms)) {}
     control().setPaused(true);
-    if (progress().phase != ScanProgress::Phase::Sizing)
+    if (progress().phase != phase)
         throw std::runtime_error("the scan was not caught under way");
 }
 
@@ -96,6 +96,36 @@ ScanResult ScanUnderWay::finish()
     if (!m_job.waitFor(120s))
         throw std::runtime_error("the scan did not end");
     return resultOf(m_scan);
+}
+
+WatchProgress runWatch(const Endpoint& endpoint, Seconds duration, bool mayRunUnguarded)
+{
+    HotWatch hot(endpoint, {duration, Pace::Auto, mayRunUnguarded});
+    JobControl control;
+    hot.run(control);
+    return hot.progress();
+}
+
+std::map<std::string, KeyHeat> heatByName(const WatchProgress& progress)
+{
+    if (progress.error)
+        throw std::runtime_error(progress.error->message.toStdString());
+    std::map<std::string, KeyHeat> keys;
+    for (const KeyHeat& heat : progress.timeline.rank().keys)
+        keys[heat.key.name] = heat;
+    return keys;
+}
+
+QString documentedAcl(const QString& purpose)
+{
+    const QString manual = readFile(KEYCLEAVE_DOCS "/access.md");
+    return manual.section("```acl-" + purpose, 1).section("```", 0, 0).simplified();
+}
+
+double memoryBytes(const QByteArray& field)
+{
+    const QByteArray status = readFile("/proc/self/status");
+    return status.mid(status.indexOf(field) + field.size(), 20).simplified().split(' ')[0].toDouble() * KiB;
 }
 
 QList<CsvRecord> readCsv(const QByteArray& csv)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hot/hotwatch.h"
 #include "core/scan/scan.h"
 #include "tests/support/testserver.h"
 
@@ -21,6 +22,7 @@ void addHashWithHiddenWeight(TestServer& server, const std::string& key);
 
 struct ScanResult {
     ScanProgress progress;
+    KeySnapshot table;
     std::map<KeyRef, KeyFacts> keys; // those that still exist
     size_t rows = 0;                 // likewise, but counting any repeats
 
@@ -31,10 +33,10 @@ struct ScanResult {
 ScanResult resultOf(Scan& scan);
 ScanResult runScan(const Endpoint& endpoint, const ScanOptions& options = {});
 
-// A scan on its own thread, paused once it has sized some keys but not all.
+// A scan on its own thread, paused once it has done some of a phase but not all.
 class ScanUnderWay {
 public:
-    explicit ScanUnderWay(const Endpoint& endpoint);
+    explicit ScanUnderWay(const Endpoint& endpoint, ScanProgress::Phase phase = ScanProgress::Phase::Sizing);
 
     JobControl& control() { return m_job.control(); }
     ScanProgress progress() const { return m_scan.progress(); }
@@ -45,9 +47,23 @@ private:
     Job m_job;
 };
 
+WatchProgress runWatch(const Endpoint& endpoint, Seconds duration = 1s, bool mayRunUnguarded = false);
+std::map<std::string, KeyHeat> heatByName(const WatchProgress& progress);
+
+// The rules that the manual gives for "scan", "watch", "write" or "sentinel".
+QString documentedAcl(const QString& purpose);
+double memoryBytes(const QByteArray& field); // of /proc/self/status
+
 // A strict RFC 4180 reader that shares nothing with the writer.
 using CsvRecord = QMap<QString, QString>;
 QList<CsvRecord> readCsv(const QByteArray& csv);
 QByteArray readFile(const QString& path);
 
 } // namespace kc::test
+
+#define KC_VERIFY_COMPLETE(scan, count)                                                                                \
+    do {                                                                                                               \
+        const ScanResult& checked = scan;                                                                              \
+        QVERIFY2(checked.progress.isComplete(), qPrintable(checked.error() + checked.progress.gaps.join(u' ')));       \
+        QCOMPARE(checked.rows, size_t{count});                                                                         \
+    } while (false)

@@ -17,7 +17,11 @@ T must(Result<T> result)
         return std::move(*result);
 }
 
+// Throws if it does not come true in time.
+void waitUntil(const std::function<bool()>& condition, const char* what, Seconds timeout = 60s);
+
 uint16_t freePort();
+uint16_t freeClusterPort();
 
 // The server on the PATH, and those listed in KEYCLEAVE_TEST_SERVERS.
 QStringList serverPrograms();
@@ -28,12 +32,13 @@ public:
     explicit TestServer(const QStringList& options = {}, const QString& program = LocalServer::findProgram(),
                         uint16_t port = freePort());
 
-    Endpoint endpoint() const { return {.host = "127.0.0.1", .port = m_port}; }
+    Endpoint endpoint() const { return {.host = "127.0.0.1", .port = m_port, .readOnly = false}; }
     Endpoint socket() const { return m_process.endpoint(); }
     QString url() const { return "redis://" + endpoint().address(); }
 
     // These throw on an error reply.
     Replies call(Command command);
+    void send(const Batch& batch);
     int64_t number(Command command) { return call(command).front().integer().value_or(-1); }
     void lua(std::string_view script) { call({"EVAL", script, "0"}); }
     int64_t exactSize(std::string_view key) { return number({"MEMORY", "USAGE", key, "SAMPLES", "0"}); }
@@ -45,6 +50,7 @@ public:
     // An ACL user with the password "pw" and these rules.
     Endpoint addUser(std::string_view name, const QString& rules);
 
+    void awaitCopyOf(TestServer& primary);
     void signal(int number);
 
 private:
@@ -61,6 +67,7 @@ private:
 class ServerSuite : public QObject {
     Q_OBJECT
 protected:
+    static QString program();
     TestServer& server();
     TestServer& restartWith(const QStringList& options);
 

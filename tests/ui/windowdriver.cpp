@@ -25,12 +25,6 @@ void WindowDriver::restart()
     waitUntil([this] { return m_window->isVisible(); }, "the window");
 }
 
-void WindowDriver::waitUntil(const std::function<bool()>& condition, const char* what, Seconds timeout)
-{
-    if (!QTest::qWaitFor(condition, static_cast<int>(timeout / 1ms)))
-        throw std::runtime_error(std::string("timed out waiting for ") + what);
-}
-
 void WindowDriver::click(const QString& name)
 {
     auto& button = find(name);

@@ -46,8 +46,6 @@ public:
     void saveWith(const QString& button, const QString& path);
     QString scratchFile(const QString& name) const { return m_home.filePath(name); }
 
-    static void waitUntil(const std::function<bool()>& condition, const char* what, Seconds timeout = 60s);
-
 private:
     QTemporaryDir m_home;
     std::unique_ptr<ui::MainWindow> m_window;

@@ -57,6 +57,7 @@ QString makeStyleSheet()
         QLineEdit:focus { border-color: @accent; }
         QLineEdit:disabled { background: transparent; }
         QTableView, QTreeView, QPlainTextEdit { border: none; background: @surface; }
+        QPlainTextEdit[role=field] { border: 1px solid @border; border-radius: 5px; }
         QHeaderView, QHeaderView::section { background: @surface; color: @muted; }
         QHeaderView::section { border: none; border-bottom: 1px solid @border; padding: 4px 7px; }
         QScrollBar { background: transparent; }

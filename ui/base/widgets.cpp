@@ -82,6 +82,21 @@ QFrame* makeCard(QLayout* contents)
     return card;
 }
 
+QIcon colorDot(const QString& color)
+{
+    if (color.isEmpty())
+        return {};
+    QPixmap picture(48, 48);
+    picture.fill(Qt::transparent);
+    QPainter painter(&picture);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(color));
+    painter.drawEllipse(9, 9, 30, 30);
+    painter.end();
+    return picture;
+}
+
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets)
 {
     return lineUp<QHBoxLayout>(widgets);

@@ -23,6 +23,8 @@ QString withoutMnemonics(QString text); // for buttons and tabs, where "&" has a
 QPushButton* makeButton(const QString& text, const char* objectName, const char* role = "");
 QFrame* makeCard(QLayout* contents);
 
+QIcon colorDot(const QString& color); // none for an empty text
+
 // A null widget stands for a stretch.
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets);
 QVBoxLayout* column(std::initializer_list<QWidget*> widgets = {});

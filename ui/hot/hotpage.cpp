@@ -22,9 +22,11 @@ HotPage::HotPage(Instance& instance, std::function<Pace()> pace)
                              {tr("Calls/s"), 14, Qt::AlignRight, tr("The mean over the time that the chart shows.")},
                              {tr("Reads/s"), 9},
                              {tr("Writes/s"), 9},
-                             {tr("Share"), 7, Qt::AlignRight, tr("Of all the calls that clients made.")},
-                             {tr("Severity"), 8, Qt::AlignLeft}}))
+                             {tr("Share"), 7, Qt::AlignRight, tr("Of all the calls that its server or shard got.")},
+                             {tr("Severity"), 8, Qt::AlignLeft},
+                             {tr("Node"), 16, Qt::AlignLeft, tr("The primary of the shard that holds the key.")}}))
 {
+    m_table->setColumnHidden(m_table->model()->columnCount() - 1, !instance.deployment().isCluster());
     m_status->setObjectName("watchStatus");
     m_table->setAccessibleName(tr("Keys by calls a second"));
     m_placeholder->setAlignment(Qt::AlignCenter);
@@ -75,6 +77,10 @@ void HotPage::showProgress()
     if (const auto& view = watch.view(); view && view->ranking.seconds > 0)
         parts << tr("%1 calls a second over %2")
                      .arg(formatRate(view->ranking.allCalls), formatDuration(Seconds(view->ranking.seconds)));
+    if (watch.isRunning() && progress.nodesWatched > 1)
+        parts << tr("%1 nodes").arg(progress.nodesWatched);
+    if (std::exchange(m_gapsShown, progress.gaps.size()) < progress.gaps.size())
+        emit m_instance.problem((QStringList(tr("The hot watch is partial.")) + progress.gaps.mid(0, 4)).join(u'\n'));
     if (watch.isRunning() && progress.watchedShare > 0)
         parts << tr("sampling %1 of the time").arg(formatShare(progress.watchedShare));
     if (!progress.waitReason.isEmpty())
@@ -116,14 +122,15 @@ void HotPage::showView()
         Cell name = Cell::name(m_instance.label(heat.key.name));
         const QColor color = m_chart->colorOf(heat.key);
         name.color = color.isValid() ? color : QColor(Qt::transparent);
-        const bool isHot = m_instance.thresholds().isHot(heat.calls(), ranking.allCalls);
+        const bool isHot = m_instance.thresholds().isHot(heat.calls(), ranking.callsAround(heat));
         rows.push_back({name,
                         Cell::muted(QString::number(heat.key.database)),
                         Cell::amount(formatRate(heat.calls()), heat.calls(), ranking.keys[0].calls()),
                         rate(heat.reads),
                         rate(heat.writes),
                         {formatShare(ranking.shareOf(heat))},
-                        isHot ? Cell{tr("hot"), {}, Cell::Look::Badge, colors::danger()} : Cell()});
+                        isHot ? Cell{tr("hot"), {}, Cell::Look::Badge, colors::danger()} : Cell(),
+                        {heat.shard, heat.shard, Cell::Look::Muted}});
     }
     m_table->setRows(std::move(rows), marked);
 }

@@ -24,6 +24,7 @@ private:
 
     Instance& m_instance;
     std::function<Pace()> m_pace;
+    qsizetype m_gapsShown = 0;
     QPushButton* m_watch = makeButton(tr("Watch"), "watch", "primary");
     QPushButton* m_follow = makeButton(tr("Reset zoom"), "resetZoom");
     QPushButton* m_export = makeButton(tr("Export CSV…"), "exportHot");

@@ -24,7 +24,9 @@ std::vector<Column> ledgerColumns()
              QObject::tr("Elements, or a string's bytes. Empty where asking would have reset the key's idle time.")},
             {QObject::tr("TTL"), 11, Qt::AlignRight, QObject::tr("Time to live when the key was measured.")},
             {QObject::tr("Severity"), 9, Qt::AlignLeft, QObject::tr("Which threshold the key is over.")},
-            {QObject::tr("Calls/s"), 12, Qt::AlignRight, QObject::tr("Over the time shown under Hot keys.")}};
+            {QObject::tr("Calls/s"), 12, Qt::AlignRight, QObject::tr("Over the time shown under Hot keys.")},
+            {QObject::tr("Node"), 16, Qt::AlignLeft, QObject::tr("The primary of the shard that holds the key.")},
+            {QObject::tr("Slot"), 6}};
 }
 
 } // namespace
@@ -72,11 +74,13 @@ void KeyTableView::sortBy(int section)
 void KeyTableView::showView()
 {
     const auto& view = m_instance.views().keys();
-    if (!view)
+    if (!view || (m_selectedId && view->keys->spill())) // folding changes the ids
         m_selectedId.reset();
-    else if (std::exchange(m_shownQuery, view->query) != view->query)
+    if (view && std::exchange(m_shownQuery, view->query) != view->query)
         m_scrollBar->setValue(0);
     m_table->setColumnHidden(static_cast<int>(KeyColumn::Calls), !m_instance.watch().view());
+    for (const KeyColumn column : {KeyColumn::Node, KeyColumn::Slot})
+        m_table->setColumnHidden(static_cast<int>(column), !m_instance.deployment().isCluster());
     showWindow();
 }
 
@@ -110,7 +114,8 @@ std::vector<Cell> KeyTableView::cellsOf(const KeyView& view, KeyId id) const
     Cell calls;
     if (const auto rate = view.callsOf(id); rate && m_instance.watch().view()) {
         calls.text = formatRate(*rate);
-        if (m_instance.thresholds().isHot(*rate, m_instance.watch().view()->ranking.allCalls))
+        if (m_instance.thresholds().isHot(
+                *rate, m_instance.watch().view()->ranking.callsAround({.shard = view.keys->node(id)})))
             calls = {tr("hot · %1").arg(calls.text), {}, Cell::Look::Alert};
     }
     return {Cell::name(m_instance.label(view.keys->name(id))),
@@ -121,7 +126,9 @@ std::vector<Cell> KeyTableView::cellsOf(const KeyView& view, KeyId id) const
             {lengthLabel(key), lengthWithUnit(key)},
             Cell::ttl(key.ttlMs),
             Cell::severity(key, m_instance.thresholds()),
-            calls};
+            calls,
+            {view.keys->node(id), view.keys->node(id), Cell::Look::Muted},
+            Cell::muted(QString::number(slotOf(view.keys->name(id))))};
 }
 
 void KeyTableView::pickRow(int row)

@@ -42,6 +42,9 @@ void LedgerPage::showCount()
     m_table->setEmptyText(isFiltered ? tr("No key passes these filters.") : tr("The scan found no keys."));
     if (view->query != m_instance.views().query())
         m_count->setFullText(tr("Sorting and filtering…"));
+    else if (view->keys->spill())
+        m_count->setFullText(tr("%1 listed, %2. Smaller keys did not fit the memory budget; exports include them.")
+                                 .arg(formatKeyCount(view->shown.keys), formatBytes(view->shown.bytes)));
     else
         m_count->setFullText((isFiltered ? tr("Filtered: %1, %2") : tr("%1, %2"))
                                  .arg(formatKeyCount(view->shown.keys), formatBytes(view->shown.bytes)));
@@ -51,15 +54,13 @@ void LedgerPage::exportAs(ExportFormat format)
 {
     const QString fileName = m_instance.suggestedFileName("keys", format == ExportFormat::Csv ? "csv" : "json");
     askSavePath(this, tr("Export the keys shown"), fileName, [this, format](const QString& path) {
-        const auto ledger = m_instance.scan().ledger();
-        const auto shown = m_instance.views().keys();
-        if (!shown)
+        if (!m_instance.views().keys())
             return;
         // The view on screen may lag behind the ledger, and a file marked complete must not.
         const ScanProgress scan = m_instance.scan().shown();
-        const auto write = [=, query = m_instance.views().query(), calls = shown->calls](ExportFile& file,
-                                                                                         const JobControl& control) {
-            return exportLedger(file, format, *runQuery(ledger->snapshot(), query, calls), scan, control);
+        const auto write = [=, freshView = m_instance.views().prepareKeys()](ExportFile& file,
+                                                                             const JobControl& control) {
+            return exportLedger(file, format, *freshView({}), scan, control);
         };
         m_instance.save(path, scan.isComplete() ? tr("the keys shown") : tr("the keys shown, from a partial scan,"),
                         write);

@@ -6,9 +6,10 @@
 
 namespace kc::ui {
 
-ThresholdsDialog::ThresholdsDialog(const Thresholds& thresholds, QWidget* parent)
+ThresholdsDialog::ThresholdsDialog(const Preferences& preferences, QWidget* parent)
     : QDialog(parent)
-    , m_thresholds(thresholds)
+    , m_thresholds(preferences.thresholds)
+    , m_memoryBudget(preferences.memoryBudget)
 {
     setWindowTitle(tr("Thresholds"));
     auto* grid = new QGridLayout;
@@ -34,8 +35,13 @@ ThresholdsDialog::ThresholdsDialog(const Thresholds& thresholds, QWidget* parent
         grid->addWidget(addField(objectName, name, value), line, 1);
     };
     addHot(tr("Calls a minute"), "hotCalls", m_thresholds.hotCallsPerMinute);
-    addHot(tr("Or per cent of the server's calls"), "hotShare", m_thresholds.hotSharePercent);
+    addHot(tr("Or per cent of its shard's calls"), "hotShare", m_thresholds.hotSharePercent);
     addHot(tr("…with at least this many a second"), "hotFloor", m_thresholds.hotShareFloor);
+
+    grid->setRowMinimumHeight(grid->rowCount(), Gap);
+    const QString budget = tr("Memory for a scan's ledger");
+    grid->addWidget(makeLabel(budget), grid->rowCount(), 0);
+    grid->addWidget(addField("memoryBudget", budget, m_memoryBudget, true), grid->rowCount() - 1, 1);
 
     auto* buttons =
         new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel | QDialogButtonBox::RestoreDefaults);
@@ -43,6 +49,7 @@ ThresholdsDialog::ThresholdsDialog(const Thresholds& thresholds, QWidget* parent
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons->button(QDialogButtonBox::RestoreDefaults), &QPushButton::clicked, this, [this] {
         m_thresholds = {};
+        m_memoryBudget = Ledger::DefaultBudget;
         showValues();
     });
     QLabel* hint =
@@ -85,6 +92,8 @@ QString ThresholdsDialog::readValues()
         *field.value = *value;
     }
     m_thresholds.strict = m_strict->isChecked();
+    if (m_memoryBudget < Ledger::LeastBudget)
+        return tr("Give the ledger at least %1.").arg(formatBytes(Ledger::LeastBudget));
     for (const Limit& limit : {m_thresholds.bytes, m_thresholds.hashFields, m_thresholds.elements}) {
         if (limit.severe < limit.big)
             return tr("A severe threshold is below its big one. Raise it, or lower the other.");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/keys/thresholds.h"
+#include "core/store/preferences.h"
 #include "ui/base/widgets.h"
 
 #include <QCheckBox>
@@ -12,7 +12,9 @@ namespace kc::ui {
 class ThresholdsDialog : public QDialog {
     Q_OBJECT
 public:
-    ThresholdsDialog(const Thresholds& thresholds, QWidget* parent);
+    ThresholdsDialog(const Preferences& preferences, QWidget* parent);
+
+    int64_t memoryBudget() const { return m_memoryBudget; }
 
     const Thresholds& thresholds() const { return m_thresholds; }
     void accept() override;
@@ -29,6 +31,7 @@ private:
     QString readValues();
 
     Thresholds m_thresholds;
+    int64_t m_memoryBudget;
     std::vector<Field> m_fields;
     QCheckBox* m_strict = new QCheckBox(tr("Strict: a string over 10 KiB is big too"));
     QLabel* m_problem = makeParagraph({}, "problem");

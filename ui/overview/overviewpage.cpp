@@ -4,6 +4,7 @@
 #include "core/keys/keylabels.h"
 #include "ui/base/theme.h"
 #include "ui/overview/servercards.h"
+#include "ui/overview/shardtable.h"
 
 namespace kc::ui {
 namespace {
@@ -52,13 +53,24 @@ OverviewPage::OverviewPage(Instance& instance)
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setSpacing(Gap);
+    QFrame* types = titledCard(tr("By type"), m_types);
+    QFrame* ttls = titledCard(tr("By time to live"), m_ttls);
+    QFrame* worst = titledCard(tr("Worst keys"), m_worst);
+    QFrame* families = titledCard(tr("Heaviest patterns"), m_families);
     grid->addWidget(new ServerCards(instance), 0, 0, 1, 2);
-    grid->addWidget(titledCard(tr("By type"), m_types), 1, 0);
-    grid->addWidget(titledCard(tr("By time to live"), m_ttls), 2, 0);
-    grid->addWidget(titledCard(tr("Worst keys"), m_worst), 1, 1);
-    grid->addWidget(titledCard(tr("Heaviest patterns"), m_families), 2, 1);
-    grid->setColumnStretch(0, 1);
-    grid->setColumnStretch(1, 2);
+    grid->addWidget(worst, 1, 1);
+    grid->addWidget(families, 2, 1);
+    if (instance.deployment().isCluster()) {
+        QHBoxLayout* tallies = row({types, ttls});
+        tallies->setSpacing(Gap);
+        grid->addWidget(new ShardTable(instance), 1, 0);
+        grid->addLayout(tallies, 2, 0);
+    } else {
+        grid->addWidget(types, 1, 0);
+        grid->addWidget(ttls, 2, 0);
+    }
+    grid->setColumnStretch(0, instance.deployment().isCluster() ? 7 : 3);
+    grid->setColumnStretch(1, 6);
     grid->setRowStretch(1, 1);
     grid->setRowStretch(2, 1);
 

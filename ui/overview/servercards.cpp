@@ -1,6 +1,7 @@
 #include "ui/overview/servercards.h"
 
 #include "core/base/units.h"
+#include "core/topology/access.h"
 #include "ui/base/theme.h"
 
 namespace kc::ui {
@@ -42,11 +43,22 @@ void ServerCards::showServer()
     const auto counted = [](const QString& form, std::optional<int64_t> count) {
         return count ? form.arg(formatCount(*count)) : QString();
     };
-    const QString role = server.role == "master" ? tr("primary") : tr("replica");
-    m_product->setText(server.product.isEmpty() ? tr("Server without INFO") : server.product);
-    m_facts[0]->setFullText(m_instance.endpoint().address());
+    const Deployment& deployment = m_instance.deployment();
+    const Endpoint& endpoint = m_instance.endpoint();
+    QString role = server.isReplica() ? tr("replica") : tr("primary");
+    if (deployment.isCluster())
+        role = tr("%1 shards, %2 nodes").arg(deployment.shards.size()).arg(deployment.nodeCount());
+    else if (deployment.nodeCount() > 1)
+        role = deployment.nodeCount() == 2 ? tr("primary and replica")
+                                           : tr("primary and %1 replicas").arg(deployment.nodeCount() - 1);
+    else if (server.role.isEmpty())
+        role.clear();
+    m_product->setText(describe(deployment));
+    m_facts[0]->setFullText(joined({endpoint.sentinel ? deployment.shards[0].primary.name : endpoint.address(),
+                                    endpoint.tls ? tr("TLS") : QString(), endpoint.tunnel ? tr("SSH") : QString(),
+                                    endpoint.readOnly ? tr("read-only") : tr("writable")}));
     m_facts[1]->setFullText(
-        joined({formatKeyCount(server.keyCount()), server.role.isEmpty() ? QString() : role,
+        joined({server.countsKeys ? formatKeyCount(server.keyCount()) : QString(), role,
                 server.uptimeSeconds ? tr("up %1").arg(formatDuration(std::chrono::seconds(*server.uptimeSeconds)))
                                      : QString()}));
     m_facts[2]->setFullText(

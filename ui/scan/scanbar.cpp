@@ -88,7 +88,8 @@ void ScanBar::startScan(bool mayRefreshKeys)
                             {.match = globFromText(m_match->text().trimmed(), m_instance.charset()),
                              .pace = pace(),
                              .thresholds = m_instance.thresholds(),
-                             .mayRefreshKeys = mayRefreshKeys});
+                             .mayRefreshKeys = mayRefreshKeys,
+                             .memoryBudget = m_instance.memoryBudget()});
 }
 
 void ScanBar::showProgress()
@@ -126,13 +127,15 @@ void ScanBar::showOutcome()
         askConsent(this, progress.error->message, tr("Scan anyway"), [this] { startScan(true); });
         return;
     }
-    QStringList problems = progress.gaps;
+    QStringList problems = progress.gaps.mid(0, 4);
+    if (progress.gaps.size() > problems.size())
+        problems << tr("…and %1 more.").arg(progress.gaps.size() - problems.size());
     if (progress.error && progress.error->kind != Error::Kind::Stopped)
         problems.prepend(progress.error->message);
     if (problems.isEmpty())
         emit m_instance.notice(progress.notes.join(u'\n'));
     else
-        emit m_instance.problem((problems.mid(0, 5) + progress.notes).join(u'\n'));
+        emit m_instance.problem((problems + progress.notes).join(u'\n'));
 }
 
 } // namespace kc::ui

@@ -7,13 +7,18 @@
 
 namespace kc::ui {
 
-Instance::Instance(Endpoint endpoint, ServerState server, QString title, const Thresholds& thresholds)
+Instance::Instance(const Profile& profile, Endpoint endpoint, const Deployment& deployment,
+                   const Preferences& preferences)
     : m_endpoint(std::move(endpoint))
-    , m_server(std::move(server))
-    , m_title(std::move(title))
+    , m_deployment(std::make_shared<Deployment>(deployment))
+    , m_title(profile.name)
+    , m_color(profile.color)
+    , m_charset(profile.showsGb18030 ? Charset::Gb18030 : Charset::Utf8)
     , m_selection(m_endpoint)
 {
-    setThresholds(thresholds);
+    if (m_title.isEmpty())
+        m_title = m_endpoint.sentinel ? printable(m_endpoint.sentinel->primaryName) : m_endpoint.address();
+    setPreferences(preferences);
     connect(&m_scan, &ScanController::ledgerReplaced, this, [this] {
         m_selection.setLedger(m_scan.ledger());
         m_views.setLedger(m_scan.ledger());
@@ -21,12 +26,13 @@ Instance::Instance(Endpoint endpoint, ServerState server, QString title, const T
     connect(&m_scan, &ScanController::phaseChanged, &m_views, &LedgerViews::catchUpNow);
     connect(&m_scan, &ScanController::progressed, this, [this] {
         m_views.catchUpSoon();
-        if (const auto& fresh = m_scan.latest().server; fresh && *fresh != m_server) {
-            m_server = *fresh;
+        if (const auto& fresh = m_scan.latest().deployment; fresh && fresh != m_deployment) {
+            m_deployment = fresh;
+            m_server = fresh->total();
             emit serverChanged();
         }
     });
-    connect(&m_selection, &Selection::ledgerChanged, &m_views, &LedgerViews::catchUpNow);
+    connect(&m_selection, &Selection::ledgerChanged, &m_views, &LedgerViews::catchUpIfChanged);
     connect(&m_selection, &Selection::keyChanged, this, [this] {
         const auto& state = m_selection.state();
         m_watch.setSelectedKey(state ? std::optional(state->key) : std::nullopt);
@@ -37,8 +43,10 @@ Instance::Instance(Endpoint endpoint, ServerState server, QString title, const T
     });
 }
 
-void Instance::setThresholds(const Thresholds& thresholds)
+void Instance::setPreferences(const Preferences& preferences)
 {
+    const Thresholds& thresholds = preferences.thresholds;
+    m_memoryBudget = preferences.memoryBudget;
     KeyQuery query = m_views.query();
     query.thresholds = thresholds;
     m_views.setQuery(query);

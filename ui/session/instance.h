@@ -2,10 +2,14 @@
 
 #include "core/base/text.h"
 #include "core/report/recordwriter.h"
+#include "core/store/preferences.h"
+#include "core/store/profile.h"
 #include "ui/session/ledgerviews.h"
 #include "ui/session/scancontroller.h"
 #include "ui/session/selection.h"
 #include "ui/session/watchcontroller.h"
+
+#include <QColor>
 
 namespace kc::ui {
 
@@ -13,10 +17,12 @@ namespace kc::ui {
 class Instance : public QObject {
     Q_OBJECT
 public:
-    Instance(Endpoint endpoint, ServerState server, QString title, const Thresholds& thresholds);
+    Instance(const Profile& profile, Endpoint endpoint, const Deployment& deployment, const Preferences& preferences);
 
     const Endpoint& endpoint() const { return m_endpoint; }
-    const ServerState& server() const { return m_server; }
+    const Deployment& deployment() const { return *m_deployment; }
+    const ServerState& server() const { return m_server; } // all shards together
+    const QColor& color() const { return m_color; }
     const QString& title() const { return m_title; }
 
     ScanController& scan() { return m_scan; }
@@ -25,7 +31,8 @@ public:
     Selection& selection() { return m_selection; }
 
     const Thresholds& thresholds() const { return m_views.query().thresholds; }
-    void setThresholds(const Thresholds& thresholds);
+    int64_t memoryBudget() const { return m_memoryBudget; }
+    void setPreferences(const Preferences& preferences);
     void setFilter(const KeyFilter& filter);
     void filterByPattern(std::optional<PatternFilter> pattern);
 
@@ -46,9 +53,12 @@ signals:
 
 private:
     Endpoint m_endpoint;
-    ServerState m_server;
+    std::shared_ptr<const Deployment> m_deployment;
+    ServerState m_server = m_deployment->total();
     QString m_title;
-    Charset m_charset = Charset::Utf8;
+    QColor m_color;
+    Charset m_charset;
+    int64_t m_memoryBudget = 0;
     ScanController m_scan; // first, so that it is the last to let go of the ledger
     WatchController m_watch;
     LedgerViews m_views;

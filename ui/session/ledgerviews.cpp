@@ -2,6 +2,22 @@
 
 namespace kc::ui {
 
+namespace {
+
+// Under one lock, since folding changes the ids.
+std::pair<KeySnapshot, CallRates> snapshotWithCalls(Ledger& ledger, const std::vector<KeyHeat>& hotKeys)
+{
+    Ledger::Access access = ledger.access();
+    CallRates calls;
+    for (const KeyHeat& heat : hotKeys) {
+        if (const auto id = access.find(heat.key.database, heat.key.name))
+            calls[*id] = heat.calls();
+    }
+    return {access.snapshot(), std::move(calls)};
+}
+
+} // namespace
+
 void LedgerViews::setLedger(std::shared_ptr<Ledger> ledger)
 {
     discard(std::exchange(m_ledger, std::move(ledger)));
@@ -40,6 +56,12 @@ void LedgerViews::catchUpSoon()
     m_tree.refreshSoon();
 }
 
+void LedgerViews::catchUpIfChanged()
+{
+    if (m_ledger && m_ledger->revision() != m_revision)
+        catchUpNow();
+}
+
 void LedgerViews::catchUpNow()
 {
     if (!m_ledger)
@@ -57,8 +79,8 @@ bool LedgerViews::isCurrent() const
 
 Refresher<Totals>::Compute LedgerViews::prepareTotals() const
 {
-    return [ledger = m_ledger, thresholds = m_query.thresholds](const std::stop_token&) {
-        return std::make_shared<const Totals>(Totals::of(*ledger->snapshot(), thresholds));
+    return [ledger = m_ledger, thresholds = m_query.thresholds](const std::stop_token& stop) {
+        return std::make_shared<const Totals>(Totals::of(*ledger->snapshot(), thresholds, stop));
     };
 }
 
@@ -70,12 +92,8 @@ Refresher<PatternTree>::Compute LedgerViews::prepareTree() const
 Refresher<KeyView>::Compute LedgerViews::prepareKeys() const
 {
     return [ledger = m_ledger, query = m_query, hotKeys = m_hotKeys](const std::stop_token& stop) {
-        CallRates calls;
-        for (const KeyHeat& heat : hotKeys) {
-            if (const auto id = ledger->access().find(heat.key.database, heat.key.name))
-                calls[*id] = heat.calls();
-        }
-        return runQuery(ledger->snapshot(), query, std::move(calls), stop);
+        auto [keys, calls] = snapshotWithCalls(*ledger, hotKeys);
+        return runQuery(std::move(keys), query, std::move(calls), stop);
     };
 }
 

@@ -17,8 +17,11 @@ public:
     const KeyQuery& query() const { return m_query; }
 
     void catchUpSoon();
+    void catchUpIfChanged();
     void catchUpNow();
     bool isCurrent() const;
+    // Work that any thread may run, to get the keys as they are by then.
+    Refresher<KeyView>::Compute prepareKeys() const;
 
     const std::shared_ptr<const Totals>& totals() const { return m_totals.value(); }
     const std::shared_ptr<const PatternTree>& tree() const { return m_tree.value(); }
@@ -33,7 +36,6 @@ signals:
 private:
     Refresher<Totals>::Compute prepareTotals() const;
     Refresher<PatternTree>::Compute prepareTree() const;
-    Refresher<KeyView>::Compute prepareKeys() const;
 
     std::shared_ptr<Ledger> m_ledger;
     uint64_t m_revision = 0;

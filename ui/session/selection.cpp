@@ -167,7 +167,8 @@ void Selection::submit(const QString& activity, Task task)
                 state.error = status.error().message;
             } else if (ledger && state.facts) {
                 Ledger::Access access = ledger->access();
-                if (const auto id = access.find(state.key.database, state.key.name))
+                const auto id = access.find(state.key.database, state.key.name);
+                if (id && access.keys().facts(*id) != *state.facts)
                     access.setFacts(*id, *state.facts);
             }
             deliver(this, [this, ticket, state] { finish(ticket, state); });

@@ -53,7 +53,13 @@ InstancePage::InstancePage(std::unique_ptr<Instance> instance, std::unique_ptr<D
     layout->addWidget(splitter, 1);
     layout->setSpacing(6);
     layout->setContentsMargins(Gap + 2, Gap, Gap + 2, Gap + 2);
-    setLayout(layout);
+    auto* stripe = new QFrame;
+    stripe->setFixedHeight(m_instance->color().isValid() ? 3 : 0);
+    stripe->setStyleSheet("background: " + m_instance->color().name());
+    QVBoxLayout* outer = column({stripe});
+    outer->setSpacing(0);
+    outer->addLayout(layout);
+    setLayout(outer);
     setAutoFillBackground(true);
     setFocusProxy(scanBar);
 

@@ -76,19 +76,19 @@ void MainWindow::addMenus()
 StartPage* MainWindow::addStartPage()
 {
     auto* start = new StartPage;
-    connect(start, &StartPage::connected, this, [this, start](const Endpoint& endpoint, const ServerState& server) {
-        std::unique_ptr<Demo> demo = start->takeDemo();
-        const QString title = demo ? tr("Demo shop") : endpoint.address();
-        auto* page = new InstancePage(std::make_unique<Instance>(endpoint, server, title, m_preferences.thresholds),
-                                      std::move(demo));
-        connect(page, &InstancePage::thresholdsWanted, this, &MainWindow::editThresholds);
-        const int index = m_tabs->indexOf(start);
-        insertTab(index, page, title);
-        if (m_tabs->currentWidget() == start)
-            m_tabs->setCurrentIndex(index);
-        m_tabs->removeTab(index + 1);
-        start->deleteLater();
-    });
+    connect(start, &StartPage::connected, this,
+            [this, start](const Profile& profile, const Endpoint& endpoint, const Deployment& deployment) {
+                auto* page = new InstancePage(std::make_unique<Instance>(profile, endpoint, deployment, m_preferences),
+                                              start->takeDemo());
+                connect(page, &InstancePage::thresholdsWanted, this, &MainWindow::editThresholds);
+                const int index = m_tabs->indexOf(start);
+                insertTab(index, page, page->instance().title());
+                m_tabs->setTabIcon(index, colorDot(profile.color));
+                if (m_tabs->currentWidget() == start)
+                    m_tabs->setCurrentIndex(index);
+                m_tabs->removeTab(index + 1);
+                start->deleteLater();
+            });
     insertTab(m_tabs->count(), start, tr("New connection"));
     m_tabs->setCurrentWidget(start);
     return start;
@@ -146,10 +146,11 @@ void MainWindow::showCurrentTab()
 
 void MainWindow::editThresholds()
 {
-    auto* dialog = new ThresholdsDialog(m_preferences.thresholds, this);
+    auto* dialog = new ThresholdsDialog(m_preferences, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         m_preferences.thresholds = dialog->thresholds();
+        m_preferences.memoryBudget = dialog->memoryBudget();
         applyPreferences();
     });
     dialog->open();
@@ -158,7 +159,7 @@ void MainWindow::editThresholds()
 void MainWindow::applyPreferences()
 {
     for (InstancePage* page : findChildren<InstancePage*>())
-        page->instance().setThresholds(m_preferences.thresholds); // redraws it too
+        page->instance().setPreferences(m_preferences); // redraws it too
     const Status saved = m_preferences.save();
     if (Instance* instance = currentInstance(); instance && !saved)
         emit instance->problem(saved.error().message);

@@ -1,9 +1,18 @@
 #include "ui/shell/startpage.h"
 
-#include "core/scan/readsession.h"
+#include "core/store/connections.h"
+#include "core/topology/discovery.h"
 #include "ui/base/deliver.h"
 
 namespace kc::ui {
+namespace {
+
+Secrets secretsOf(const Endpoint& endpoint)
+{
+    return endpoint.password.empty() ? Secrets() : Secrets{{Secret::Password, endpoint.password}};
+}
+
+} // namespace
 
 StartPage::StartPage()
 {
@@ -42,15 +51,26 @@ StartPage::StartPage()
              m_tryDemo});
     demo->setStretch(0, 1);
 
-    auto* centre = new QWidget;
-    centre->setLayout(column(
+    QVBoxLayout* direct = column({makeCard(connection), makeCard(demo)});
+    direct->setSpacing(Gap);
+    QHBoxLayout* ways = row({m_saved});
+    ways->insertLayout(0, direct, 1);
+    ways->setStretch(1, 1);
+    ways->setSpacing(Gap);
+    m_saved->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    QVBoxLayout* contents = column(
         {makeHeading(QStringLiteral("Keycleave"), 2.4),
          makeParagraph(tr("Find every big key and hot key in Redis or Valkey, without hurting the server."), "muted"),
-         makeLabel(), makeCard(connection), makeCard(demo)}));
-    centre->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 68);
+         makeLabel()});
+    contents->addLayout(ways);
+    auto* centre = new QWidget;
+    centre->setLayout(contents);
+    centre->setMaximumWidth(fontMetrics().horizontalAdvance(u'0') * 136);
     QVBoxLayout* layout = column();
     layout->addStretch(2);
-    layout->addLayout(row({nullptr, centre, nullptr}));
+    QHBoxLayout* centred = row({nullptr, centre, nullptr});
+    centred->setStretch(1, 50);
+    layout->addLayout(centred);
     layout->addStretch(3);
     setLayout(layout);
     setAutoFillBackground(true);
@@ -58,6 +78,12 @@ StartPage::StartPage()
 
     connect(m_connect, &QPushButton::clicked, this, &StartPage::connectAsTyped);
     connect(m_cancel, &QPushButton::clicked, this, [this] { stop({}); });
+    connect(m_saved, &SavedList::openWanted, this, [this](const Profile& profile) {
+        stop({});
+        open(profile);
+    });
+    connect(m_saved, &SavedList::addWanted, this, &StartPage::saveAsTyped);
+    connect(&m_connector, &Connector::failed, this, &StartPage::stop);
     connect(m_tryDemo, &QPushButton::clicked, this, &StartPage::startDemo);
     connect(m_address, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_port->setEnabled(!text.contains(u'/') && text.count(u':') != 1); // or the address has its own
@@ -80,10 +106,23 @@ Result<Endpoint> StartPage::typedEndpoint() const
     return endpoint;
 }
 
-void StartPage::connectTo(const QString& url)
+void StartPage::connectTo(const QString& source)
 {
-    m_address->setText(withoutCredentials(url) == url ? url : QString());
-    check(parseUrl(url));
+    if (const auto saved = connections::find(source); saved && *saved) {
+        open(**saved);
+        return;
+    }
+    m_address->setText(withoutCredentials(source) == source ? source : QString());
+    check(parseUrl(source));
+}
+
+void StartPage::saveAsTyped()
+{
+    const Result<Endpoint> typed = typedEndpoint();
+    if (typed && !m_address->text().trimmed().isEmpty())
+        m_saved->edit({.url = typed->url()}, secretsOf(*typed));
+    else
+        m_saved->edit({});
 }
 
 void StartPage::connectAsTyped()
@@ -105,21 +144,22 @@ void StartPage::startDemo()
 
 void StartPage::check(const Result<Endpoint>& endpoint)
 {
-    if (!endpoint) {
+    if (endpoint)
+        open({.name = m_demo ? tr("Demo shop") : QString(), .url = endpoint->url(), .writable = m_demo != nullptr},
+             secretsOf(*endpoint));
+    else
         stop(endpoint.error().message);
-        return;
-    }
-    showActivity(tr("Connecting to %1…").arg(endpoint->address()));
-    m_job = std::make_unique<Job>([this, attempt = ++m_attempt, target = *endpoint](JobControl& control) {
-        deliver(this, [this, attempt, target, server = describeServer(target, control)] {
-            if (attempt != m_attempt)
-                return;
-            if (server)
-                emit connected(target, *server);
-            else
-                stop(server.error().message);
+}
+
+void StartPage::open(const Profile& profile, const Secrets& typed)
+{
+    showActivity(tr("Connecting to %1…").arg(profile.name.isEmpty() ? profile.url : profile.name));
+    const auto find = [this, profile](const Endpoint& endpoint, JobControl& control) {
+        return discover(endpoint, control).map([&](const Deployment& deployment) {
+            return std::function<void()>([=, this] { emit connected(profile, endpoint, deployment); });
         });
-    });
+    };
+    m_connector.start(profile, typed, find, !profile.id.isEmpty());
 }
 
 void StartPage::showActivity(const QString& activity)
@@ -134,7 +174,7 @@ void StartPage::showActivity(const QString& activity)
 void StartPage::stop(const QString& problem)
 {
     ++m_attempt;
-    m_job.reset();
+    m_connector.cancel();
     m_demo.reset();
     showActivity({});
     m_problem->setText(problem);

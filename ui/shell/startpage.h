@@ -1,8 +1,9 @@
 #pragma once
 
 #include "core/demo/demo.h"
-#include "core/redis/serverstate.h"
-#include "ui/base/widgets.h"
+#include "core/topology/deployment.h"
+#include "ui/connect/connector.h"
+#include "ui/connect/savedlist.h"
 
 #include <QLineEdit>
 
@@ -14,17 +15,19 @@ class StartPage : public QWidget {
 public:
     StartPage();
 
-    void connectTo(const QString& url);
+    void connectTo(const QString& source); // a URL, or a saved connection's name
     void startDemo();
-    bool isBusy() const { return m_job || m_demo; }
+    bool isBusy() const { return m_connector.isBusy() || m_demo; }
     std::unique_ptr<Demo> takeDemo() { return std::move(m_demo); }
 
 signals:
-    void connected(const kc::Endpoint& endpoint, const kc::ServerState& server);
+    void connected(const kc::Profile& profile, const kc::Endpoint& endpoint, const kc::Deployment& deployment);
 
 private:
     Result<Endpoint> typedEndpoint() const;
     void connectAsTyped();
+    void saveAsTyped();
+    void open(const Profile& profile, const Secrets& typed = {});
     void check(const Result<Endpoint>& endpoint);
     void showActivity(const QString& activity);
     void stop(const QString& problem);
@@ -38,9 +41,10 @@ private:
     QPushButton* m_tryDemo = makeButton(tr("Try the demo"), "demo");
     ElidedLabel* m_activity = new ElidedLabel("muted");
     QLabel* m_problem = makeParagraph({}, "problem");
+    SavedList* m_saved = new SavedList;
     uint64_t m_attempt = 0;
     std::unique_ptr<Demo> m_demo;
-    std::unique_ptr<Job> m_job;
+    Connector m_connector{*this};
 };
 
 } // namespace kc::ui

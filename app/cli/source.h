@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/store/profile.h"
+
+namespace CLI {
+class App;
+}
+
+namespace kc::cli {
+
+// A URL or a saved connection's name, and the options that say how to get there.
+struct SourceArguments {
+    std::string source;
+    Profile options;
+    double retrySeconds = Endpoint().patience.count();
+};
+
+void addConnectionOptions(CLI::App& command, Profile& options);
+
+// Finds the passwords, and asks for any that are missing if someone is at the terminal.
+Result<Endpoint> resolveSource(const SourceArguments& arguments);
+
+// Runs the event loop until `start`'s argument is called: the keychain answers through it.
+void awaitCall(const std::function<void(QObject* context, const std::function<void()>& finish)>& start);
+
+} // namespace kc::cli

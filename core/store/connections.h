@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/store/profile.h"
+
+namespace kc::connections {
+
+// The saved connections. Each call opens the store afresh, so it sees what other processes have saved.
+
+Result<std::vector<Profile>> list();
+// Ignores letter case and spaces around the name.
+Result<std::optional<Profile>> find(const QString& name);
+// Adds the profile and gives it an id, or replaces the one with its id. A password in its URL is dropped.
+Status save(Profile& profile);
+Status remove(const Profile& profile);
+
+} // namespace kc::connections

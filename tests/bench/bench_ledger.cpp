@@ -1,0 +1,65 @@
+// Fills a ledger from a synthetic source, and derives all that a user sees: bench_ledger KEYS
+
+#include "core/report/exports.h"
+#include "tests/support/fixtures.h"
+
+#include <QCoreApplication>
+
+#include <cstdio>
+
+using namespace kc;
+using namespace kc::test;
+
+namespace {
+
+constexpr int64_t BigEvery = 100'000;
+
+// In the order of a hash, as a scan gives them. One in a hundred comes twice.
+void fill(Ledger& ledger, int64_t count)
+{
+    constexpr std::array prefixes{"session:", "user:", "feed:", "tags:", "rank:"};
+    ledger.access().expect(count);
+    std::string name;
+    for (int64_t first = 0; first < count; first += 1000) {
+        Ledger::Access access = ledger.access();
+        for (int64_t i = first; i < std::min(count, first + 1000); ++i) {
+            const auto mixed = static_cast<int64_t>(static_cast<uint32_t>(i) * 2'654'435'761U);
+            const auto kind = static_cast<size_t>(i % 5);
+            appendNumber(name = prefixes[kind], mixed);
+            name += kind == 1 ? ":profile" : "";
+            const KeyFacts facts{i % BigEvery == 0 ? 2 * MiB : 60 + mixed % 200, 3, NoExpiry,
+                                 static_cast<KeyType>(kind + 1), Accuracy::Exact};
+            for (int times = i % 100 == 0 ? 2 : 1; times > 0; --times)
+                access.put(0, name, facts);
+        }
+    }
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const QCoreApplication application(argc, argv);
+    const int64_t count = QCoreApplication::arguments().value(1).toLongLong();
+    TimePoint mark = now();
+    const auto lap = [&] { return since(std::exchange(mark, now())) / 1ns / static_cast<double>(count); };
+
+    Ledger ledger;
+    fill(ledger, count);
+    const double filling = lap();
+    const KeySnapshot keys = ledger.snapshot();
+    const Totals totals = Totals::of(*keys, {});
+    const auto tree = PatternTree::build(keys);
+    const auto view = runQuery(keys, {});
+    const double deriving = lap();
+    ExportFile file = must(ExportFile::open("/dev/null"));
+    must(exportLedger(file, ExportFormat::Csv, *view, {}, JobControl()));
+    const double exporting = lap();
+
+    std::printf("%.0f %.0f %.0f %.0f\n", filling, deriving, exporting, memoryBytes("VmHWM:"));
+    const int64_t bigListed = runQuery(keys, {{.minSeverity = Severity::Big}})->shown.keys;
+    return totals.all.keys == count && tree->node(RootPattern).total == totals.all
+            && bigListed == (count + BigEvery - 1) / BigEvery
+        ? 0
+        : 1;
+}
