@@ -93,15 +93,15 @@ Status gatherSecrets(const Profile& profile, Secrets& secrets)
     return {};
 }
 
-bool needsPassword(const Endpoint& endpoint)
+Status tryLogin(const Endpoint& endpoint)
 {
-    bool refused = false;
+    Status status;
     Job job([&](JobControl& control) {
-        const Result<Deployment> found = discover(endpoint, control);
-        refused = !found && found.error().kind == Error::Kind::Credentials;
+        status = endpoint.sentinel ? discover(endpoint, control).map([](const Deployment&) {})
+                                   : Connection(endpoint, control).open();
     });
     follow(job, [] { return StatusLine{QObject::tr("Connecting…"), {}}; });
-    return refused;
+    return status;
 }
 
 } // namespace
@@ -136,10 +136,15 @@ Result<Endpoint> resolveSource(const SourceArguments& arguments)
     const Prompter prompter = [](const Prompt& prompt, const JobControl& control) { return ask(prompt, &control); };
     KC_LET(endpoint, profile.toEndpoint(secrets, isSomeoneThere() ? prompter : Prompter()));
     endpoint.patience = Seconds(arguments.retrySeconds);
-    // Through SSH, a failed login would have to be gone through twice.
-    if (endpoint.password.empty() && isSomeoneThere() && !endpoint.tunnel && needsPassword(endpoint))
-        endpoint.password =
-            ask({Prompt::Kind::Secret, profile.promptFor(Secret::Password)}).value_or(QString()).toStdString();
+    const Status loggedIn = endpoint.password.empty() && isSomeoneThere() ? tryLogin(endpoint) : Status();
+    if (!loggedIn) {
+        const bool needsPassword = loggedIn.error().kind == Error::Kind::Credentials;
+        const auto typed =
+            needsPassword ? ask({Prompt::Kind::Secret, profile.promptFor(Secret::Password)}) : std::nullopt;
+        if (!typed)
+            return fail(loggedIn.error());
+        endpoint.password = typed->toStdString();
+    }
     return endpoint;
 }
 

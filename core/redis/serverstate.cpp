@@ -25,10 +25,10 @@ Status askEachDatabase(Connection& connection, ServerState& state)
             return selected;
         }
         KC_LET(size, connection.attempt({"DBSIZE"}));
-        const std::optional<int64_t> keys = size ? size->front().integer() : std::nullopt;
-        state.countsKeys = state.countsKeys && keys;
+        const int64_t keys = size ? size->front().integer().value_or(-1) : -1;
+        state.countsKeys = state.countsKeys && keys >= 0;
         if (keys != 0)
-            state.databases[database].keys = keys.value_or(0);
+            state.databases[database].keys = std::max<int64_t>(keys, 0);
     }
     return connection.select(original);
 }

@@ -159,7 +159,7 @@ void ScanPhase::beginRound(const std::vector<ShardPass::Plan>& plans)
     m_context.meter.beginRound(m_phase, expected, shareOf(~m_tracker.pending() & ~m_abandoned), shareOf(reachable));
     m_context.meter.update([&](ScanProgress& progress) {
         progress.isRepeating = m_rounds > 0;
-        if (m_phase == Phase::Sizing && m_rounds == 0)
+        if (m_phase == Phase::Sizing && (m_rounds == 0 || plans.size() == m_deployment.shards.size()))
             progress.replicasRead = std::ranges::count_if(plans, &ShardPass::Plan::isReplica);
     });
     m_context.meter.setWaitReason({}, {});

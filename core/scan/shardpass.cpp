@@ -11,6 +11,7 @@ namespace {
 
 // Enough keys in hand to keep the server fed, and few enough that they are still in its cache when we ask.
 constexpr size_t KeysInHand = 1000;
+constexpr auto LongestCatchUp = 2s;
 constexpr auto TimePerPage = 700us; // to list and size it, on a fast server
 
 // Its length does not settle whether it is big, and a sample must not.
@@ -45,6 +46,7 @@ Status ShardPass::scanNode()
     KC_LET(session, ReadSession::open(node, *m_plan.shard, m_context.options.pace, m_context.control, onReason));
     m_hasConnected = true;
     KC_TRY(checkFeatures(*session));
+    KC_TRY(awaitCatchUp(*session));
     session->pipeline().setAsking((m_plan.scope & m_plan.shard->importing).any());
     KC_TRY(m_plan.knownKeys ? askAboutKnownKeys(*session) : listDatabases(*session));
     if (!m_plan.isReplica())
@@ -78,6 +80,21 @@ Status ShardPass::checkFeatures(ReadSession& session)
                                             "of strings are modelled, and those of collections unknown."));
     if (server.runId.empty())
         m_context.meter.addNote(QObject::tr("INFO is not available, so the server's memory and load are unknown."));
+    return {};
+}
+
+// What the primary held at the survey must be on its replica before the listing starts.
+Status ShardPass::awaitCatchUp(ReadSession& session)
+{
+    const Result<ServerState>& primary = m_plan.shard->primary.state;
+    if (!m_plan.isReplica() || !primary)
+        return {};
+    for (const TimePoint start = now(); session.server().replicationOffset < primary->replicationOffset;) {
+        if (since(start) > LongestCatchUp)
+            return fail(Error::Kind::Unavailable, QObject::tr("This replica lags behind its primary."));
+        KC_TRY(m_context.control.sleepFor(20ms));
+        KC_TRY(session.refreshServerState());
+    }
     return {};
 }
 

@@ -42,6 +42,7 @@ public:
 private:
     Status scanNode();
     Status checkFeatures(ReadSession& session);
+    Status awaitCatchUp(ReadSession& session);
     Status listDatabases(ReadSession& session);
     Status listDatabase(ReadSession& session, int database, int64_t keys);
     Status walkDoubtfulKeys(ReadSession& session, int database, const std::vector<Probe>& doubtful);

@@ -5,8 +5,6 @@
 namespace kc {
 namespace {
 
-constexpr int64_t MostLagBytes = 16 * MiB; // the two are not asked at the very same moment
-
 void addKnown(std::optional<int64_t>& total, std::optional<int64_t> part)
 {
     total = total && part ? std::optional(*total + *part) : std::nullopt;
@@ -33,8 +31,7 @@ bool Shard::isHealthy(const Node& replica) const
         return false;
     if (!primary.state)
         return true; // it can reach the primary, even though we cannot
-    return replica.state->replicationId == primary.state->replicationId
-        && replica.state->replicationOffset >= primary.state->replicationOffset - MostLagBytes;
+    return replica.state->replicationId == primary.state->replicationId;
 }
 
 const ServerState* Shard::state() const

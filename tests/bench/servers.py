@@ -10,18 +10,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # Half are strings of 20 to 220 bytes, of which two in five expire; the rest are small hashes, lists, sets and zsets.
+# On a cluster node, pcall passes over the keys of other nodes.
 FILL = """
 for i = tonumber(ARGV[1]), tonumber(ARGV[2]) do
     local kind = i % 10
     if kind < 5 then
         local key = 'session:' .. redis.sha1hex(i):sub(1, 16)
-        redis.call('set', key, string.rep('x', 20 + i % 200))
-        if kind < 2 then redis.call('expire', key, 100000) end
-    elseif kind < 7 then redis.call('hset', 'user:' .. i .. ':profile', 'id', i, 'name', 'hello', 'city', 'world')
-    elseif kind == 7 then redis.call('rpush', 'feed:' .. i, 'a', 'b', 'c', i)
-    elseif kind == 8 then redis.call('sadd', 'tags:' .. i, 'a', 'b', 'c', i)
-    else redis.call('zadd', 'rank:' .. i, 1, 'a', 2, 'b', 3, i) end
+        redis.pcall('set', key, string.rep('x', 20 + i % 200))
+        if kind < 2 then redis.pcall('expire', key, 100000) end
+    elseif kind < 7 then redis.pcall('hset', 'user:' .. i .. ':profile', 'id', i, 'name', 'hello', 'city', 'world')
+    elseif kind == 7 then redis.pcall('rpush', 'feed:' .. i, 'a', 'b', 'c', i)
+    elseif kind == 8 then redis.pcall('sadd', 'tags:' .. i, 'a', 'b', 'c', i)
+    else redis.pcall('zadd', 'rank:' .. i, 1, 'a', 2, 'b', 3, i) end
 end"""
+
+
+BIG_KEYS = """
+for i = 1, 20000 do redis.pcall('hset', 'big:hash', i, 'value') end
+redis.pcall('setrange', 'big:string', 3000000, 'x')"""
 
 
 def free_port() -> int:
@@ -56,14 +62,13 @@ class Server:
     def fill(self, keys: int) -> None:
         for first in range(1, keys + 1, 250_000):
             self.call("EVAL", FILL, 0, first, min(keys, first + 249_999))
-        self.call("EVAL", "for i = 1, 20000 do redis.call('hset', 'big:hash', i, 'value') end", 0)
-        self.call("SETRANGE", "big:string", 3_000_000, "x")
+        self.call("EVAL", BIG_KEYS, 0)
         time.sleep(2)  # for the server to finish resizing its tables
 
 
 @contextlib.contextmanager
 def running(*command: object) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
@@ -83,6 +88,21 @@ def start_server(program: Path, *options: object) -> Iterator[Server]:
                     break
                 time.sleep(0.05)
             yield server
+
+
+@contextlib.contextmanager
+def start_cluster(program: Path, count: int) -> Iterator[list[Server]]:
+    with contextlib.ExitStack() as stack:
+        buses = [free_port() for _ in range(count)]
+        nodes = [stack.enter_context(start_server(program, "--cluster-enabled", "yes", "--cluster-port", bus))
+                 for bus in buses]
+        for index, node in enumerate(nodes):
+            node.call("CLUSTER", "SET-CONFIG-EPOCH", index + 1)
+            node.call("CLUSTER", "ADDSLOTSRANGE", 16384 * index // count, 16384 * (index + 1) // count - 1)
+            node.call("CLUSTER", "MEET", "127.0.0.1", nodes[0].port, buses[0])
+        while not all("cluster_state:ok" in node.call("CLUSTER", "INFO") for node in nodes):
+            time.sleep(0.1)
+        yield nodes
 
 
 @contextlib.contextmanager

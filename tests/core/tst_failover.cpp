@@ -42,6 +42,19 @@ private slots:
         KC_VERIFY_COMPLETE(scan.finish(), 20'001);
     }
 
+    void aLaggingReplicaIsNotUsed()
+    {
+        const auto replica = addReplica();
+        Relay link(server().endpoint().port);
+        replica->call({"REPLICAOF", "127.0.0.1", std::to_string(link.endpoint().port)});
+        replica->awaitCopyOf(server());
+        link.setSilent(true);
+        fillMixed(server(), 100);
+        KC_VERIFY_COMPLETE(runScan(server().endpoint(), {.plan = ScanPlan::OnePass}), 100);
+        QCOMPARE(replica->callsOf("scan"), 0);
+        QVERIFY(replica->callsOf("time") > 0); // it was tried
+    }
+
     void sentinelHasItsOwnCredentialsAndIsFollowed()
     {
         fillMixed(server(), 20'000);
