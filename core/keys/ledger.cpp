@@ -115,6 +115,8 @@ void Ledger::fold()
     m_table.setSpill(m_spill);
     m_used = 0;
     for (KeyId id = 0; id < old.size(); ++id) {
+        if (const KeyId ahead = id + 16; ahead < old.size())
+            m_index.prefetch(Identity::Name(old.database(ahead), old.name(ahead)));
         if (!trySpill(old.database(id), old.name(id), old.row(id)))
             list(old.database(id), old.name(id), old.row(id));
     }

@@ -27,6 +27,11 @@ public:
         std::optional<KeyId> find(int database, std::string_view name) const { return m_ledger.find(database, name); }
         // Adds the key, or replaces its facts: SCAN can repeat a key, and a shard can be scanned twice.
         void put(int database, std::string_view name, const KeyFacts& facts, SourceId source = 0);
+        // Called for a batch of keys before they are put, it lets their cache misses overlap.
+        void prefetch(int database, std::string_view name) const
+        {
+            m_ledger.m_index.prefetch(Identity::Name(database, name));
+        }
         void setFacts(KeyId id, const KeyFacts& facts);
         void expect(int64_t keys);
         KeySnapshot snapshot() { return m_ledger.m_table.snapshot(); }

@@ -6,12 +6,14 @@
 
 #include <bit>
 #include <cstring>
+#include <deque>
 #include <future>
 
 namespace kc {
 namespace {
 
 constexpr size_t BlockBytes = 32 * KiB;
+constexpr size_t PartsReadAhead = 3;
 
 // A record is this, then the name. The file never outlives the process, so it has no version.
 struct Header {
@@ -26,10 +28,13 @@ public:
     explicit Sightings(std::string_view records)
         : m_records(records)
     {
+        m_starts.reserve(records.size() / sizeof(Header));
         for (size_t at = 0; at < records.size(); at += sizeof(Header) + headerAt(at).nameLength)
             m_starts.push_back(at);
         m_places.resize(std::bit_ceil(2 * m_starts.size() + 1));
         for (uint32_t index = 0; index < m_starts.size(); ++index) {
+            if (index + 8 < m_starts.size())
+                __builtin_prefetch(&m_places[headerAt(m_starts[index + 8]).hash & (m_places.size() - 1)]);
             const Header header = headerAt(m_starts[index]);
             Place& place = placeOf(header.hash, header.row.database, nameAt(m_starts[index]));
             const bool isNewest =
@@ -129,6 +134,7 @@ bool Spill::add(uint64_t hash, std::string_view name, const KeyRow& row)
         part.unwritten.reserve(BlockBytes);
     const Header header{row, static_cast<uint32_t>(name.size()), static_cast<uint32_t>(hash)};
     part.unwritten.append(reinterpret_cast<const char*>(&header), sizeof header).append(name);
+    __builtin_prefetch(part.unwritten.data() + std::min(part.unwritten.size() + 64, part.unwritten.capacity()), 1);
     return m_status.has_value();
 }
 
@@ -209,16 +215,14 @@ Status forEachPart(const KeyTable& keys, const std::function<Status(const KeyTab
         if (!keys.row(id).gone)
             shadowing[spill->partOf(hashOfKey(keys.database(id), keys.name(id)))].push_back(id);
     }
-    const auto startReading = [&](size_t part) {
-        return std::async(std::launch::async, [&, part] { return spill->read(part, keys, shadowing[part]); });
-    };
-    auto next = startReading(0);
-    for (size_t part = 1; part <= spill->partCount(); ++part) {
-        KC_LET(folded, next.get());
+    std::deque<std::future<Result<KeyTable>>> reading;
+    for (size_t next = 0; next < spill->partCount() || !reading.empty(); reading.pop_front()) {
+        for (; next < spill->partCount() && reading.size() < PartsReadAhead; ++next)
+            reading.push_back(
+                std::async(std::launch::async, [&, next] { return spill->read(next, keys, shadowing[next]); }));
+        KC_LET(folded, reading.front().get());
         if (stop.stop_requested())
             return fail(Error::Kind::Stopped, {});
-        if (part < spill->partCount())
-            next = startReading(part);
         KC_TRY(visit(folded));
     }
     return {};

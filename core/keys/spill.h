@@ -17,7 +17,8 @@ namespace kc {
 
 inline uint64_t hashOfKey(int database, std::string_view name)
 {
-    return absl::Hash<std::pair<int, std::string_view>>()({database, name});
+    // Where Abseil has a string_view of its own, it hashes only that one quickly.
+    return absl::Hash<std::pair<int, absl::string_view>>()({database, {name.data(), name.size()}});
 }
 
 // The keys that did not fit a ledger's budget, in a temporary file that has no name. For use from any thread.

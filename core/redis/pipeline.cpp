@@ -74,7 +74,9 @@ Status Pipeline::advance(const std::function<std::optional<Request>()>& next, bo
     if (m_pacer.needsLook())
         return m_pacer.look(m_connection);
 
-    if (m_pacer.needsGlance()) {
+    // Over a slow link one is always due, so glances alone would never let the work end.
+    if (m_pacer.needsGlance() && (resting || m_hasWorkedSinceGlance)) {
+        m_hasWorkedSinceGlance = false;
         const auto finish = [this](ReplyIterator reply) {
             m_pacer.finishGlance(reply.take().text(), m_connection.commandsAnswered());
             return Status();
@@ -84,6 +86,7 @@ Status Pipeline::advance(const std::function<std::optional<Request>()>& next, bo
         return control.sleepFor(std::min<Seconds>(m_pacer.timeUntilTurn(), 100ms));
     } else if (std::optional<Request> request = next()) {
         send(std::move(*request), m_canTime);
+        m_hasWorkedSinceGlance = true;
     } else if (!m_inFlight.empty()) {
         return receiveOne();
     } else {

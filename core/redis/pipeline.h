@@ -70,6 +70,7 @@ private:
     Pacer& m_pacer;
     bool m_canTime;
     bool m_asking = false;
+    bool m_hasWorkedSinceGlance = true;
     std::string m_runId;
     std::deque<Sent> m_inFlight;
     Seconds m_inFlightCost{};

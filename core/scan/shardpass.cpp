@@ -209,6 +209,10 @@ void ShardPass::record(int database, std::span<const Probe> probes)
     int64_t finished = 0;
     Ledger::Access ledger = m_context.ledger.access();
     for (const Probe& probe : probes) {
+        if (probe.finished && !probe.id)
+            ledger.prefetch(database, probe.name);
+    }
+    for (const Probe& probe : probes) {
         if (!probe.finished)
             continue;
         ++finished;

@@ -14,24 +14,27 @@ namespace {
 
 constexpr int64_t BigEvery = 100'000;
 
-// In the order of a hash, as a scan gives them. One in a hundred comes twice.
+// In the order of a hash, as a scan gives them. The first of each batch comes twice.
 void fill(Ledger& ledger, int64_t count)
 {
     constexpr std::array prefixes{"session:", "user:", "feed:", "tags:", "rank:"};
     ledger.access().expect(count);
-    std::string name;
-    for (int64_t first = 0; first < count; first += 1000) {
+    std::vector<std::pair<std::string, KeyFacts>> batch(250);
+    for (int64_t i = 0; i < count;) {
+        const auto keys = std::span(batch).first(std::min(batch.size(), static_cast<size_t>(count - i)));
         Ledger::Access access = ledger.access();
-        for (int64_t i = first; i < std::min(count, first + 1000); ++i) {
+        for (auto& [name, facts] : keys) {
             const auto mixed = static_cast<int64_t>(static_cast<uint32_t>(i) * 2'654'435'761U);
             const auto kind = static_cast<size_t>(i % 5);
             appendNumber(name = prefixes[kind], mixed);
             name += kind == 1 ? ":profile" : "";
-            const KeyFacts facts{i % BigEvery == 0 ? 2 * MiB : 60 + mixed % 200, 3, NoExpiry,
-                                 static_cast<KeyType>(kind + 1), Accuracy::Exact};
-            for (int times = i % 100 == 0 ? 2 : 1; times > 0; --times)
-                access.put(0, name, facts);
+            facts = {i++ % BigEvery == 0 ? 2 * MiB : 60 + mixed % 200, 3, NoExpiry, static_cast<KeyType>(kind + 1),
+                     Accuracy::Exact};
+            access.prefetch(0, name);
         }
+        for (const auto& [name, facts] : keys)
+            access.put(0, name, facts);
+        access.put(0, keys[0].first, keys[0].second);
     }
 }
 

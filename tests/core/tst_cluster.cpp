@@ -65,7 +65,7 @@ private slots:
         QString map;
         for (const auto& node : cluster.nodes())
             map += node->endpoint().address() + u'='
-                + links.emplace_back(node->endpoint().port, 20ms).endpoint().address() + u'\n';
+                + links.emplace_back(node->endpoint().port, 40ms).endpoint().address() + u'\n';
         Endpoint seed = links.front().endpoint();
         seed.addressMap = must(AddressMap::parse(map));
         KC_VERIFY_COMPLETE(runScan(seed, {.plan = ScanPlan::BigOnly}), 90'000);

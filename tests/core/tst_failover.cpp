@@ -116,7 +116,7 @@ private slots:
     void aSlowLinkThatDropsLosesNothing()
     {
         fillMixed(server(), 70'000);
-        Relay link(server().endpoint().port, 20ms);
+        Relay link(server().endpoint().port, 40ms);
         KC_VERIFY_COMPLETE(runScan(link.endpoint(), {.plan = ScanPlan::BigOnly}), 70'000);
         ScanUnderWay scan(link.endpoint());
         scan.control().setPaused(false);
