@@ -95,6 +95,9 @@ Result<std::vector<ExportTarget>> openTargets(const ExportPaths& paths)
     for (const auto& [path, format] : {std::pair(paths.csv, ExportFormat::Csv), {paths.json, ExportFormat::Json}}) {
         if (!path)
             continue;
+        if (path->starts_with("--"))
+            return fail(Error::Kind::Invalid,
+                        QObject::tr("--csv and --json need a file's name, or - for standard output."));
         KC_LET(file, ExportFile::open(QString::fromStdString(*path)));
         targets.push_back({std::move(file), format});
     }

@@ -59,9 +59,9 @@ Exit runHot(const HotArguments& arguments)
     WatchProgress progress = runToEnd(*endpoint, arguments, false);
     if (const auto error = progress.error; error && error->kind == Error::Kind::NeedsConsent) {
         if (!confirm(error->message))
-            return complain(
-                {error->kind,
-                 QObject::tr("%1 Allow those commands, or run this at a terminal and confirm.").arg(error->message)});
+            return complain({error->kind,
+                             QObject::tr("%1 Allow those commands and MONITOR, or run this at a terminal and confirm.")
+                                 .arg(error->message)});
         progress = runToEnd(*endpoint, arguments, true);
     }
 

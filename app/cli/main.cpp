@@ -127,6 +127,18 @@ CLI::App* describeAdd(CLI::App& connections, AddArguments& arguments)
     return &add;
 }
 
+// Names at most one flag, without its value: the rest may be a password.
+QString describeExtras(const std::vector<std::string>& words)
+{
+    const auto flag = std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+    if (flag == words.end())
+        return QObject::tr(
+            "There are too many arguments. Run keycleave-cli --help for the commands and their options.");
+    return QObject::tr("There is no option %1. For a password, use --password-file or REDISCLI_AUTH. Run keycleave-cli "
+                       "--help for the rest.")
+        .arg(abbreviated(flag->substr(0, flag->starts_with("--") ? flag->find('=') : 2), 40));
+}
+
 Exit run(int argc, char** argv)
 {
     CLI::App app("Finds big keys and hot keys in Redis and Valkey.", "keycleave-cli");
@@ -155,6 +167,8 @@ Exit run(int argc, char** argv)
         app.parse(argc, argv);
     } catch (const CLI::Success& done) {
         return static_cast<Exit>(app.exit(done));
+    } catch (const CLI::ExtrasError&) {
+        return complain({Error::Kind::Invalid, describeExtras(app.remaining(true))});
     } catch (const CLI::ParseError& error) {
         return complain({Error::Kind::Invalid,
                          QObject::tr("%1\nRun keycleave-cli --help for the commands and their options.")

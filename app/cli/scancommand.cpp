@@ -47,8 +47,8 @@ QString patternReport(const KeySnapshot& keys, size_t limit)
     std::vector<QStringList> rows{{QObject::tr("MEMORY"), QObject::tr("KEYS"), QObject::tr("PATTERN")}};
     for (const PatternId id : tree->heaviestFamilies(limit)) {
         const PatternTree::Node& node = tree->node(id);
-        rows.push_back(
-            {formatBytes(node.own.bytes), formatCount(node.own.keys), abbreviated(node.pattern, LongestName)});
+        rows.push_back({node.own.bytes > 0 ? formatBytes(node.own.bytes) : QString(), formatCount(node.own.keys),
+                        abbreviated(node.pattern, LongestName)});
     }
     return rows.size() > 1 ? u'\n' + table(rows) : QString();
 }

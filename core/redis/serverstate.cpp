@@ -18,6 +18,8 @@ std::optional<int64_t> positive(std::optional<int64_t> value)
 Status askEachDatabase(Connection& connection, ServerState& state)
 {
     const int original = connection.database();
+    KC_LET(maySelect, connection.attempt({"SELECT", std::to_string(original)}));
+    state.hidesDatabases = !maySelect;
     for (int database = 0; database <= MaxDatabase; ++database) {
         if (Status selected = connection.select(database); !selected) {
             if (selected.error().kind == Error::Kind::Denied)

@@ -43,6 +43,7 @@ struct ServerState {
 
     std::map<int, DatabaseSize> databases; // those that hold keys
     bool countsKeys = true;                // a proxy may not
+    bool hidesDatabases = false;           // both INFO and SELECT are denied
 
     static ServerState from(const Info& info);
 

@@ -30,7 +30,7 @@ void Scan::run(JobControl& control)
         if (!status)
             progress.error = status.error();
         if (context.deniedKeys > 0)
-            progress.gaps << QObject::tr("The server refused to measure %1. They are listed without a size.")
+            progress.gaps << QObject::tr("The server refused to measure %1. Their sizes are unknown.")
                                  .arg(formatKeyCount(context.deniedKeys));
         progress.phase = Phase::Ended;
         progress.elapsed = since(start);

@@ -191,12 +191,10 @@ Status ScanPhase::handleFailure(const ShardPass& pass)
 bool ScanPhase::isWorthRetrying(const ShardPass& pass) const
 {
     const Error& error = pass.status().error();
-    const Shard& shard = *pass.plan().shard;
-    const bool mayFailOver = m_deployment.kind != Deployment::Kind::Single
-        && std::ranges::any_of(shard.replicas, [](const Node& node) { return node.state.has_value(); });
+
     const Seconds trouble = since(*m_troubleSince);
     // A failover takes the cluster's node timeout, 15 s by default, and then an election.
-    if (mayFailOver && (error.isTransient() || error.kind == Error::Kind::Lost))
+    if (pass.plan().shard->mayFailOver && (error.isTransient() || error.kind == Error::Kind::Lost))
         return trouble < 2 * m_endpoint.patience;
     const bool wasReached = (pass.plan().scope & m_everReached).any();
     return (error.kind == Error::Kind::Restarted || (error.isTransient() && wasReached))

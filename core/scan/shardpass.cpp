@@ -95,6 +95,9 @@ Status ShardPass::awaitCatchUp(ReadSession& session)
         KC_TRY(m_context.control.sleepFor(20ms));
         KC_TRY(session.refreshServerState());
     }
+    // Offsets do not show a replica that evicts by itself, or was written to.
+    if (std::abs(session.server().keyCount() - primary->keyCount()) > primary->keyCount() / 20 + 100)
+        return fail(Error::Kind::Other, QObject::tr("This replica holds other keys than its primary."));
     return {};
 }
 
@@ -103,6 +106,10 @@ Status ShardPass::listDatabases(ReadSession& session)
     std::map<int, DatabaseSize> databases = session.server().databases;
     if (const auto chosen = m_plan.node.endpoint.database)
         databases = {{*chosen, databases[*chosen]}};
+    else if (session.server().hidesDatabases && !m_plan.deployment->isCluster())
+        m_context.meter.addGap(
+            QObject::tr("Without INFO and SELECT, only database 0 can be seen. If it is the only one, "
+                        "end the address with /0."));
     for (const auto& [database, size] : databases) {
         Status selected = database > MaxDatabase
             ? fail(Error::Kind::Denied, QObject::tr("Databases above %1 are not scanned.").arg(MaxDatabase))

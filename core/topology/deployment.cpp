@@ -70,7 +70,7 @@ ServerState Deployment::total() const
 
 QString Deployment::explain(const Node& node, const Error& error) const
 {
-    if (nodeCount() == 1 && kind == Kind::Single)
+    if ((nodeCount() == 1 && kind == Kind::Single) || error.message.startsWith(node.name + u' '))
         return error.message;
     return QObject::tr("Node %1: %2").arg(node.name, error.message);
 }

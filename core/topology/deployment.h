@@ -21,6 +21,8 @@ struct Shard {
     SlotSet importing; // some of their keys are already here
     int64_t epoch = 0; // a cluster raises it when the shard fails over or takes a slot
 
+    bool mayFailOver = false; // a replica stands by, whether or not we use it
+
     // Whether the replica is known to be following this shard's primary.
     bool isHealthy(const Node& replica) const;
     // What the primary said of itself, or else a replica; null if none answered.

@@ -73,8 +73,9 @@ Result<Deployment> discoverThroughSentinel(const Endpoint& seed, JobControl& con
     Result<Survey> primary = survey(endpoint, control);
     if (primary && primary->state.isReplica())
         primary = fail(Error::Kind::Unavailable, QObject::tr("A failover is under way. Try again in a moment."));
-    const Shard shard{{answer.primary.text(), endpoint, {}, stateOf(primary)},
-                      surveyReplicas(seed, answer.replicas, primary, control)};
+    const Shard shard{.primary = {answer.primary.text(), endpoint, {}, stateOf(primary)},
+                      .replicas = surveyReplicas(seed, answer.replicas, primary, control),
+                      .mayFailOver = !answer.replicas.empty()};
     return Deployment{Deployment::Kind::Sentinel, {shard}};
 }
 
@@ -125,8 +126,12 @@ Deployment discoverCluster(const Endpoint& seed, const Survey& seedSurvey, JobCo
             nodes[i], {}, nodes[i].state ? map[i].owned : map[i].owned & ~vouchedFor, map[i].importing, map[i].epoch};
         if (!map[i].primaryId.empty() || (!nodes[i].state && shard.owned.none()))
             continue;
-        for (size_t other = 0; other < map.size() && seed.useReplicas; ++other) {
-            if (map[other].primaryId == map[i].id)
+        for (size_t other = 0; other < map.size(); ++other) {
+            if (map[other].primaryId != map[i].id)
+                continue;
+
+            shard.mayFailOver = shard.mayFailOver || nodes[other].state;
+            if (seed.useReplicas)
                 shard.replicas.push_back(nodes[other]);
         }
         cluster.shards.push_back(std::move(shard));

@@ -146,11 +146,16 @@ private slots:
         TestCluster cluster(program());
         cluster.fill(40'000);
         {
+            Endpoint primariesOnly = cluster.primary(2).endpoint();
+            primariesOnly.useReplicas = false;
+            primariesOnly.patience = 6s;
+            ScanUnderWay onPrimaries(primariesOnly);
             ScanUnderWay scan(cluster.primary(0).endpoint()); // the seed is among those that die
             cluster.primary(0).signal(SIGKILL);
             cluster.replica(1).signal(SIGKILL);
             const ScanResult result = scan.finish();
             KC_VERIFY_COMPLETE(result, 40'000);
+            KC_VERIFY_COMPLETE(onPrimaries.finish(), 40'000);
             QVERIFY(allHaveDetails(result));
         }
         waitUntil([&] { return cluster.replica(0).info().text("role") == "master"; }, "the failover");

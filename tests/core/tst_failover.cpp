@@ -55,6 +55,14 @@ private slots:
         QVERIFY(replica->callsOf("time") > 0); // it was tried
     }
 
+    void aReplicaWithOtherKeysIsNotUsed()
+    {
+        fillMixed(server(), 1000);
+        const auto replica = addReplica({"--replica-read-only", "no"});
+        replica->call({"FLUSHALL"});
+        KC_VERIFY_COMPLETE(runScan(server().endpoint()), 1000);
+    }
+
     void sentinelHasItsOwnCredentialsAndIsFollowed()
     {
         fillMixed(server(), 20'000);

@@ -92,6 +92,15 @@ private slots:
         }
     }
 
+    void databasesThatCannotBeSeenMakeTheResultPartial()
+    {
+        server().call({"SET", "k", "v"});
+        Endpoint user = server().addUser("u", "~* +@read +memory|usage");
+        KC_VERIFY_MENTIONS(runScan(user).progress.gaps.join(u' '), "only database 0");
+        user.database = 0;
+        KC_VERIFY_COMPLETE(runScan(user), 1);
+    }
+
     void aReadOnlyConnectionSendsNoWrite()
     {
         JobControl control;

@@ -75,16 +75,21 @@ QVariant Column::headerData(int role) const
     }
 }
 
+int Column::width(const QFontMetrics& metrics) const
+{
+    return characters * metrics.horizontalAdvance(u'0') + 2 * Padding;
+}
+
 void layOutColumns(QHeaderView& header, const std::vector<Column>& columns)
 {
     header.setStretchLastSection(false);
     header.setHighlightSections(false);
-    const int characterWidth = header.fontMetrics().horizontalAdvance(u'0');
+
     for (int section = 0; const Column& column : columns) {
         if (column.characters == 0)
             header.setSectionResizeMode(section, QHeaderView::Stretch);
         else
-            header.resizeSection(section, column.characters * characterWidth + 2 * Padding);
+            header.resizeSection(section, column.width(header.fontMetrics()));
         ++section;
     }
 }

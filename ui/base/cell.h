@@ -36,6 +36,7 @@ struct Column {
     Qt::Alignment alignment = Qt::AlignRight;
     QString help;
 
+    int width(const QFontMetrics& metrics) const;
     QVariant headerData(int role) const;
 };
 

@@ -117,6 +117,19 @@ void CellTable::paintEvent(QPaintEvent* event)
     painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, m_emptyText);
 }
 
+void CellTable::resizeEvent(QResizeEvent* event)
+{
+    constexpr int leastCharacters = 13;
+    int room = viewport()->width() - leastCharacters * fontMetrics().horizontalAdvance(u'0');
+    for (const Column& column : m_model->columns())
+        room -= column.width(fontMetrics());
+    for (const int section : m_optional) {
+        setColumnHidden(section, room < 0);
+        room += m_model->columns()[static_cast<size_t>(section)].width(fontMetrics());
+    }
+    QTableView::resizeEvent(event);
+}
+
 void CellTable::keyPressEvent(QKeyEvent* event)
 {
     const int before = selectionModel()->hasSelection() ? currentIndex().row() : -1;

@@ -17,6 +17,8 @@ public:
 
     void markSorted(int section, bool descending);
 
+    const std::vector<Column>& columns() const { return m_columns; }
+
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -37,6 +39,8 @@ public:
 
     void setRows(CellRows rows, int markedRow = -1);
     void setEmptyText(const QString& text);
+    // These give way, in this order, when the column that takes what is left would be too narrow to read.
+    void setOptionalColumns(std::vector<int> sections) { m_optional = std::move(sections); }
     void markSorted(int section, bool descending) { m_model->markSorted(section, descending); }
     int rowsThatFit() const;
 
@@ -46,10 +50,12 @@ signals:
 protected:
     void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     CellModel* m_model;
     QString m_emptyText;
+    std::vector<int> m_optional;
 };
 
 } // namespace kc::ui

@@ -101,7 +101,11 @@ void KeyPanel::showFacts(const Selection::State& state)
     const auto both = [](const QString& first, const QString& second) {
         return first.isEmpty() ? QString() : first + QStringLiteral(" · ") + second;
     };
-    const std::array texts{QString::number(state.key.database),
+    QString place = QString::number(state.key.database);
+    const size_t slot = slotOf(state.key.name);
+    if (const Shard* shard = m_instance.deployment().shardOf(slot); shard && m_instance.deployment().isCluster())
+        place = tr("%1 · slot %2 · %3").arg(place, QString::number(slot), shard->primary.name);
+    const std::array texts{place,
                            typeLabel(key.type),
                            both(sizeLabel(key), accuracyLabel(key.accuracy)),
                            lengthWithUnit(key),

@@ -6,7 +6,7 @@ namespace kc::ui {
 
 AccessView::AccessView()
     : m_table(new CellTable("permissions",
-                            {{tr("Commands"), 24, Qt::AlignLeft}, {tr("What that rules out"), 0, Qt::AlignLeft}}))
+                            {{tr("Commands"), 29, Qt::AlignLeft}, {tr("What that rules out"), 0, Qt::AlignLeft}}))
 {
     m_summary->setObjectName("testSummary");
     m_problem->setObjectName("testProblem");

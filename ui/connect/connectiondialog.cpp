@@ -20,6 +20,7 @@ QWidget* formPage(std::initializer_list<std::pair<QString, QObject*>> rows, cons
         auto* layout = qobject_cast<QLayout*>(field);
         QWidget* widget = layout ? layout->itemAt(0)->widget() : qobject_cast<QWidget*>(field);
         widget->setAccessibleName(name);
+        label->setContentsMargins(0, name.isEmpty() ? 0 : 4, 0, 0);
         if (layout)
             form->addRow(label, layout);
         else

@@ -11,6 +11,8 @@
 namespace kc::ui {
 namespace {
 
+constexpr int LeastNameCharacters = 24;
+
 // In the order of KeyColumn.
 std::vector<Column> ledgerColumns()
 {
@@ -78,14 +80,29 @@ void KeyTableView::showView()
         m_selectedId.reset();
     if (view && std::exchange(m_shownQuery, view->query) != view->query)
         m_scrollBar->setValue(0);
-    m_table->setColumnHidden(static_cast<int>(KeyColumn::Calls), !m_instance.watch().view());
-    for (const KeyColumn column : {KeyColumn::Node, KeyColumn::Slot})
-        m_table->setColumnHidden(static_cast<int>(column), !m_instance.deployment().isCluster());
     showWindow();
+}
+
+// In a narrow table the name matters most. The selected key's panel has what is left out.
+void KeyTableView::chooseColumns()
+{
+    using enum KeyColumn;
+    const std::vector<Column> columns = ledgerColumns();
+    const auto widthOf = [&](KeyColumn column) { return columns[static_cast<size_t>(column)].width(fontMetrics()); };
+    int room = width() - m_scrollBar->sizeHint().width() - LeastNameCharacters * fontMetrics().horizontalAdvance(u'0');
+    for (const KeyColumn column : {Bytes, Type, Severity, Calls, Length, Ttl, Database, Node, Slot, Accuracy}) {
+        const bool applies = column == Calls
+            ? m_instance.watch().view() != nullptr
+            : (column != Node && column != Slot) || m_instance.deployment().isCluster();
+        const bool isShown = applies && (widthOf(column) <= room || column == m_instance.views().query().sortColumn);
+        room -= isShown ? widthOf(column) : 0;
+        m_table->setColumnHidden(static_cast<int>(column), !isShown);
+    }
 }
 
 void KeyTableView::showWindow()
 {
+    chooseColumns();
     const auto& view = m_instance.views().keys();
     const int total = view ? static_cast<int>(view->rows.size()) : 0;
     const int page = m_table->rowsThatFit();

@@ -21,6 +21,7 @@ protected:
 
 private:
     void showView();
+    void chooseColumns();
     void showWindow();
     std::vector<Cell> cellsOf(const KeyView& view, KeyId id) const;
     void sortBy(int section);

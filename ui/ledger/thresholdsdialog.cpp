@@ -60,6 +60,7 @@ ThresholdsDialog::ThresholdsDialog(const Preferences& preferences, QWidget* pare
     layout->insertLayout(0, grid);
     layout->setContentsMargins(16, 16, 16, 16);
     setLayout(layout);
+    m_problem->hide();
     showValues();
 }
 
@@ -104,6 +105,7 @@ QString ThresholdsDialog::readValues()
 void ThresholdsDialog::accept()
 {
     m_problem->setText(readValues());
+    m_problem->setVisible(!m_problem->text().isEmpty());
     if (m_problem->text().isEmpty())
         QDialog::accept();
 }

@@ -49,6 +49,10 @@ OverviewPage::OverviewPage(Instance& instance)
                                 {tr("Memory"), 11},
                                 {tr("No TTL"), 8, Qt::AlignRight, tr("The share of these keys that never expire.")}}))
 {
+    m_types->setOptionalColumns({1});
+    m_ttls->setOptionalColumns({1});
+    m_worst->setOptionalColumns({3, 1});
+    m_families->setOptionalColumns({3});
     m_ttls->setSelectionMode(QAbstractItemView::NoSelection);
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
