@@ -42,7 +42,8 @@ PatternTrie::PatternTrie(const KeyTable& keys)
         }
     };
     takeSamples(keys, 1);
-    const KeyTable folded = keys.spill() ? keys.spill()->read(0, keys, {}).value_or(KeyTable()) : KeyTable();
+    Spill::Workspace workspace;
+    const KeyTable folded = keys.spill() ? keys.spill()->read(0, keys, {}, workspace).value_or(KeyTable()) : KeyTable();
     if (keys.spill())
         takeSamples(folded, static_cast<int64_t>(keys.spill()->partCount()));
     learn(RootPattern, samples);

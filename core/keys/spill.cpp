@@ -25,13 +25,15 @@ struct Header {
 // Finds the last sighting of each key among a part's records.
 class Sightings {
 public:
-    explicit Sightings(std::string_view records)
-        : m_records(records)
+    explicit Sightings(Spill::Workspace& workspace)
+        : m_records(workspace.records)
+        , m_starts(workspace.starts)
+        , m_places(workspace.places)
     {
-        m_starts.reserve(records.size() / sizeof(Header));
-        for (size_t at = 0; at < records.size(); at += sizeof(Header) + headerAt(at).nameLength)
+        m_starts.clear();
+        for (size_t at = 0; at < m_records.size(); at += sizeof(Header) + headerAt(at).nameLength)
             m_starts.push_back(at);
-        m_places.resize(std::bit_ceil(2 * m_starts.size() + 1));
+        m_places.assign(std::bit_ceil(2 * m_starts.size() + 1), {0, None});
         for (uint32_t index = 0; index < m_starts.size(); ++index) {
             if (index + 8 < m_starts.size())
                 __builtin_prefetch(&m_places[headerAt(m_starts[index + 8]).hash & (m_places.size() - 1)]);
@@ -67,10 +69,7 @@ public:
 
 private:
     static constexpr uint32_t None = UINT32_MAX;
-    struct Place {
-        uint32_t hash = 0;
-        uint32_t index = None;
-    };
+    using Place = Spill::Workspace::Place;
 
     Header headerAt(size_t at) const
     {
@@ -93,8 +92,8 @@ private:
     }
 
     std::string_view m_records;
-    std::vector<size_t> m_starts;
-    std::vector<Place> m_places;
+    std::vector<size_t>& m_starts;
+    std::vector<Place>& m_places;
     std::vector<uint32_t> m_dropped;
 };
 
@@ -163,7 +162,7 @@ Status Spill::status() const
     return m_status;
 }
 
-Result<std::string> Spill::recordsOf(size_t part) const
+Status Spill::readRecords(size_t part, std::string& records) const
 {
     std::unique_lock lock(m_mutex);
     const Part taken = m_parts[part];
@@ -171,7 +170,6 @@ Result<std::string> Spill::recordsOf(size_t part) const
     size_t size = 0;
     for (const Block& block : taken.blocks)
         size += static_cast<size_t>(block.size);
-    std::string records;
     records.reserve(size + taken.unwritten.size());
     records.resize(size);
     for (char* out = records.data(); const Block& block : taken.blocks) {
@@ -180,13 +178,14 @@ Result<std::string> Spill::recordsOf(size_t part) const
         out += block.size;
     }
     records += taken.unwritten;
-    return records;
+    return {};
 }
 
-Result<KeyTable> Spill::read(size_t part, const KeyTable& listed, std::span<const KeyId> shadowing) const
+Result<KeyTable> Spill::read(size_t part, const KeyTable& listed, std::span<const KeyId> shadowing,
+                             Workspace& workspace) const
 {
-    KC_LET(records, recordsOf(part));
-    Sightings sightings(records);
+    KC_TRY(readRecords(part, workspace.records));
+    Sightings sightings(workspace);
     for (size_t i = 0; i < shadowing.size(); ++i) {
         listed.prefetchAhead(shadowing, i);
         sightings.drop(listed.database(shadowing[i]), listed.name(shadowing[i]));
@@ -215,11 +214,13 @@ Status forEachPart(const KeyTable& keys, const std::function<Status(const KeyTab
         if (!keys.row(id).gone)
             shadowing[spill->partOf(hashOfKey(keys.database(id), keys.name(id)))].push_back(id);
     }
+    std::array<Spill::Workspace, PartsReadAhead> workspaces;
     std::deque<std::future<Result<KeyTable>>> reading;
     for (size_t next = 0; next < spill->partCount() || !reading.empty(); reading.pop_front()) {
         for (; next < spill->partCount() && reading.size() < PartsReadAhead; ++next)
-            reading.push_back(
-                std::async(std::launch::async, [&, next] { return spill->read(next, keys, shadowing[next]); }));
+            reading.push_back(std::async(std::launch::async, [&, next] {
+                return spill->read(next, keys, shadowing[next], workspaces[next % PartsReadAhead]);
+            }));
         KC_LET(folded, reading.front().get());
         if (stop.stop_requested())
             return fail(Error::Kind::Stopped, {});

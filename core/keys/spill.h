@@ -27,6 +27,17 @@ inline uint64_t hashOfKey(int database, std::string_view name)
 // part, and repeats are dropped when that part is read back.
 class Spill {
 public:
+    // What reading a part needs. Fresh pages cost as much as the reading, so one serves many parts.
+    struct Workspace {
+        struct Place {
+            uint32_t hash;
+            uint32_t index;
+        };
+        std::string records;
+        std::vector<size_t> starts;
+        std::vector<Place> places;
+    };
+
     Spill(int64_t budget, const Thresholds& thresholds);
     ~Spill();
     Q_DISABLE_COPY_MOVE(Spill)
@@ -41,7 +52,8 @@ public:
     size_t partCount() const { return m_parts.size(); }
     size_t partOf(uint64_t hash) const { return (hash >> 40U) % m_parts.size(); }
     // The last sighting of each key in the part, but for those that `listed` has under the ids in `shadowing`.
-    Result<KeyTable> read(size_t part, const KeyTable& listed, std::span<const KeyId> shadowing) const;
+    Result<KeyTable> read(size_t part, const KeyTable& listed, std::span<const KeyId> shadowing,
+                          Workspace& workspace) const;
 
 private:
     struct Block {
@@ -54,7 +66,7 @@ private:
     };
 
     void flush(Part& part);
-    Result<std::string> recordsOf(size_t part) const;
+    Status readRecords(size_t part, std::string& records) const;
 
     Thresholds m_thresholds;
     mutable std::mutex m_mutex;
