@@ -3,6 +3,8 @@
 #include "core/base/slot.h"
 #include "core/redis/serverstate.h"
 
+#include <QStringList>
+
 namespace kc {
 
 struct Node {

@@ -24,7 +24,8 @@ void fill(Ledger& ledger, int64_t count)
         const auto keys = std::span(batch).first(std::min(batch.size(), static_cast<size_t>(count - i)));
         Ledger::Access access = ledger.access();
         for (auto& [name, facts] : keys) {
-            const auto mixed = static_cast<int64_t>(static_cast<uint32_t>(i) * 2'654'435'761U);
+            const uint32_t hashed = static_cast<uint32_t>(i) * 2'654'435'761U;
+            const int64_t mixed = hashed;
             const auto kind = static_cast<size_t>(i % 5);
             appendNumber(name = prefixes[kind], mixed);
             name += kind == 1 ? ":profile" : "";

@@ -136,7 +136,7 @@ void ServerSuite::initTestCase_data()
 
 QString ServerSuite::program()
 {
-    QFETCH_GLOBAL(const QString, program);
+    QFETCH_GLOBAL(QString, program);
     return program;
 }
 
