@@ -20,6 +20,8 @@ using Entry = hwy::uint128_t;
 
 constexpr size_t NameBytesPerRound = 11; // the twelfth says how many of them are real
 
+constexpr size_t FewEntries = 48;
+
 KeyId idOf(const Entry& entry)
 {
     return static_cast<KeyId>(entry.lo);
@@ -32,7 +34,11 @@ bool sameKey(const Entry& a, const Entry& b)
 
 void sortEntries(std::span<Entry> entries, const hwy::Sorter& sorter)
 {
-    sorter(entries.data(), entries.size(), hwy::SortAscending());
+    // Highway asks the kernel for random bytes at each call, which costs more than sorting a few entries.
+    if (entries.size() <= FewEntries)
+        std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.hi, entry.lo); });
+    else
+        sorter(entries.data(), entries.size(), hwy::SortAscending());
 }
 
 // For each source, the place of its node in alphabetical order.
@@ -120,6 +126,13 @@ size_t sharedLength(const KeyTable& keys, std::span<const Entry> entries, size_t
 void finishNames(const KeyTable& keys, std::span<Entry> sorted, const std::stop_token& stop)
 {
     const hwy::Sorter sorter;
+    // Runs ahead of the work across the ends of runs, most of which are too short to hide the wait by themselves.
+    auto prefetchPast = [&, next = size_t{0}](const Entry& entry) mutable {
+        constexpr size_t ahead = KeyTable::PrefetchDistance;
+        const auto at = static_cast<size_t>(&entry - sorted.data());
+        for (next = std::max(next, at); next <= at + 2 * ahead && next + ahead < sorted.size(); ++next)
+            keys.prefetch(idOf(sorted[next]), idOf(sorted[next + ahead]));
+    };
     std::vector<std::pair<std::span<Entry>, size_t>> unfinished{{sorted, 0}};
     while (!unfinished.empty() && !stop.stop_requested()) {
         auto& [rest, restDepth] = unfinished.back();
@@ -137,9 +150,7 @@ void finishNames(const KeyTable& keys, std::span<Entry> sorted, const std::stop_
         size_t depth = restDepth + NameBytesPerRound;
         depth += sharedLength(keys, ties, depth);
         for (Entry& entry : ties) {
-            constexpr size_t ahead = KeyTable::PrefetchDistance;
-            if (const auto at = static_cast<size_t>(&entry - sorted.data()); at + 2 * ahead < sorted.size())
-                keys.prefetch(idOf(sorted[at + ahead]), idOf(sorted[at + 2 * ahead]));
+            prefetchPast(entry);
             entry = nameEntry(keys, idOf(entry), depth);
         }
         sortEntries(ties, sorter);
