@@ -47,7 +47,7 @@ def throughput(server: Server, during: Callable[[], object]) -> tuple[float, flo
 def share_kept(server: Server, job: list[object]) -> float:
     """Throughput drifts by several per cent, so short spells with and without the job alternate."""
     ratios = []
-    for _ in range(12):
+    for _ in range(30):
         alone, _ = throughput(server, lambda: time.sleep(1.5))
         with running(CLI, *job, "--csv", "-"):
             ratios.append(throughput(server, lambda: time.sleep(2))[0] / alone)

@@ -61,7 +61,7 @@ private slots:
         for (const MemoryBar::Part& part : user.find<MemoryBar>().parts())
             wholeBar += part.bytes;
         QCOMPARE(wholeBar, 200 * MiB);
-        QCOMPARE(user.find<MemoryBar>().parts()[1].name, "Not explained by keys");
+        QCOMPARE(user.find<MemoryBar>().parts()[1].name, "Unexplained");
 
         user.showView("Ledger");
         QCOMPARE(user.cell("ledger", 0), "config:site");

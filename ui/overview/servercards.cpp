@@ -102,7 +102,7 @@ std::vector<MemoryBar::Part> ServerCards::memoryParts(int64_t used) const
          rest < 0
              ? tr("The server's figures for single keys add up to more than it uses: some versions overstate them.")
              : tr("The sum of the scanned keys' sizes.")},
-        {sawEveryKey ? tr("Not explained by keys") : tr("Not scanned"), rest,
+        {sawEveryKey ? tr("Unexplained") : tr("Not scanned"), rest,
          sawEveryKey ? colors::ofSeries(1) : colors::ofType(KeyType::Unknown),
          sawEveryKey
              ? tr("The tables of keys and expiry times, values still being freed, and the error of sampled sizes.")
