@@ -7,8 +7,8 @@
 namespace kc {
 namespace {
 
-// Leaves a saturated server over 90% of its throughput, with a margin for the system calls that we cannot time.
-constexpr double LeastCommandShare = 0.06;
+// A saturated server loses about 1.5 times this, for system calls and cache misses that we cannot time. It keeps 90%.
+constexpr double LeastCommandShare = 0.05;
 // MONITOR costs about 60% while it lasts, so this leaves over 95%.
 constexpr double LeastMonitorShare = 0.035;
 constexpr double MostMonitorShare = 0.8;

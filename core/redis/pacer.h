@@ -9,7 +9,7 @@ namespace kc {
 enum class Pace { Auto, Gentle, Full };
 
 // Decides when a job may next load the server. The job says what each step cost, and the pacer spaces the steps so
-// that they take no more than a share of the server's time: all of it while the server is idle, 6% once its
+// that they take no more than a share of the server's time: all of it while the server is idle, 5% once its
 // own clients keep it busy.
 //
 // The clients' load is the main thread's CPU time over a short spell in which we send nothing (a "look"). Between

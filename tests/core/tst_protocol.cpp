@@ -110,7 +110,7 @@ private slots:
         for (int percent = 1; percent <= 100; ++percent)
             QVERIFY(Pacer::shareFor(percent / 100.0, Pacer::Work::Commands)
                     <= Pacer::shareFor((percent - 1) / 100.0, Pacer::Work::Commands));
-        QVERIFY(Pacer::shareFor(1, Pacer::Work::Commands) <= 0.06);
+        QVERIFY(Pacer::shareFor(1, Pacer::Work::Commands) <= 0.05);
         QVERIFY(Pacer::shareFor(1, Pacer::Work::Monitoring) <= 0.04);
     }
 

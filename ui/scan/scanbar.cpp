@@ -22,7 +22,7 @@ ScanBar::ScanBar(Instance& instance)
     m_pace->setAccessibleName(tr("Pace"));
     m_pace->addItems({tr("Auto pace"), tr("Gentle pace"), tr("Full speed")});
     m_pace->setToolTip(plainToolTip(tr("Auto: full speed on an idle server, giving way as its clients need it.\n"
-                                       "Gentle: always at most 6% of the server's time.\n"
+                                       "Gentle: always at most 5% of the server's time.\n"
                                        "Full speed: competes with the server's own clients.")));
     m_scan->setToolTip(tr("Scan (F5)"));
     m_status->setObjectName("scanStatus");
