@@ -7,7 +7,7 @@
 namespace kc {
 namespace {
 
-// A saturated server loses about 1.5 times this, for system calls and cache misses that we cannot time. It keeps 90%.
+// A saturated server loses up to twice this, as we cannot time all that we cost it, and so keeps about 90%.
 constexpr double LeastCommandShare = 0.05;
 // MONITOR costs about 60% while it lasts, so this leaves over 95%.
 constexpr double LeastMonitorShare = 0.035;
