@@ -124,7 +124,7 @@ Result<ContentPage> KeyBrowser::nextPage()
     const size_t wanted = m_readsString ? 1 : PageElements;
     for (int64_t bytes = 0; !m_reader->atEnd() && page.elements.size() < wanted && bytes < PageBytes;) {
         KC_LET(elements, m_reader->next(wanted - page.elements.size()));
-        for (Element& element : elements) {
+        for (ScannedElement& element : elements) {
             bytes += element.nameLength + (element.value.empty() ? 0 : element.valueLength);
             page.elements.push_back(std::move(element));
         }

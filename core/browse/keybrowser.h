@@ -7,7 +7,7 @@
 namespace kc {
 
 struct ContentPage {
-    std::vector<Element> elements;
+    std::vector<ScannedElement> elements;
     bool isLast = false;
 };
 

@@ -11,7 +11,7 @@ constexpr int64_t SliceBytes = 256 * KiB;
 constexpr size_t FirstCount = 16;
 constexpr int64_t MaxFieldsListedAtOnce = 10'000;
 
-Element element(std::string_view name, std::string_view value)
+ScannedElement element(std::string_view name, std::string_view value)
 {
     constexpr auto kept = static_cast<size_t>(ElementReader::LargestValueRead);
     return {std::string(name.substr(0, kept)), std::string(value.substr(0, kept)), std::ssize(name), std::ssize(value)};
@@ -33,7 +33,7 @@ ElementReader::ElementReader(Pipeline& pipeline, std::string key, const KeyFacts
 {
 }
 
-Result<std::vector<Element>> ElementReader::next(size_t most)
+Result<std::vector<ScannedElement>> ElementReader::next(size_t most)
 {
     const size_t count = std::min({most, m_count, m_cost.unitsIn(m_pipeline.slice())});
     Elements elements;
@@ -61,7 +61,7 @@ Result<std::vector<Element>> ElementReader::next(size_t most)
 
     const bool valuesCrossedTheWire = m_facts.type != KeyType::Hash || !m_canListFields;
     int64_t bytes = 0;
-    for (const Element& read : elements)
+    for (const ScannedElement& read : elements)
         bytes += read.nameLength + (valuesCrossedTheWire ? read.valueLength : std::ssize(read.value));
     if (!elements.empty())
         m_count = std::min(4 * count, countForSlice(bytes, std::ssize(elements)));
@@ -179,7 +179,7 @@ Status ElementReader::readHash(size_t count, Elements& out)
     if (out.empty())
         return {};
     KC_TRY(ask(lengths, out.size(), [&](ReplyIterator replies) {
-        for (Element& field : out)
+        for (ScannedElement& field : out)
             field.valueLength = replies.take().integer().value_or(0);
     }));
     return m_want == Want::Contents ? fetchValues(out) : Status();
@@ -188,14 +188,14 @@ Status ElementReader::readHash(size_t count, Elements& out)
 Status ElementReader::fetchValues(Elements& fields)
 {
     Batch values;
-    for (const Element& field : fields) {
+    for (const ScannedElement& field : fields) {
         if (field.valueLength <= LargestValueRead)
             values.add({"HGET", m_key, field.name});
     }
     if (values.count() == 0)
         return {};
     return ask(values, values.count(), [&](ReplyIterator replies) {
-        for (Element& field : fields) {
+        for (ScannedElement& field : fields) {
             if (field.valueLength <= LargestValueRead)
                 field = element(field.name, replies.take().text());
         }

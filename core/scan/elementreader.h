@@ -8,7 +8,7 @@
 namespace kc {
 
 // A field, member, item, stream entry or slice of a string.
-struct Element {
+struct ScannedElement {
     std::string name;  // a field, a member, a position or an entry's id
     std::string value; // a value, a score, an item or an entry's fields
     int64_t nameLength = 0;
@@ -29,11 +29,11 @@ public:
     ElementReader(Pipeline& pipeline, std::string key, const KeyFacts& facts, Want want);
 
     // Up to about `most` elements. May be empty before the end.
-    Result<std::vector<Element>> next(size_t most);
+    Result<std::vector<ScannedElement>> next(size_t most);
     bool atEnd() const { return m_sourceDone && m_fields.empty(); }
 
 private:
-    using Elements = std::vector<Element>;
+    using Elements = std::vector<ScannedElement>;
 
     Status ask(const Batch& batch, size_t units, const std::function<void(ReplyIterator)>& onReplies);
     Status readString(Elements& out);

@@ -13,7 +13,7 @@ Result<KeyFacts> walkKey(Pipeline& pipeline, const MemoryModel& model, const std
     // A list or stream that grows faster than we read would never end.
     while (!reader.atEnd() && seen <= 2 * facts.length) {
         KC_LET(elements, reader.next(SIZE_MAX));
-        for (const Element& element : elements)
+        for (const ScannedElement& element : elements)
             bytes += model.element(facts.type, element.nameLength, element.valueLength,
                                    parseNumber(element.value).has_value());
         seen += std::ssize(elements);

@@ -47,7 +47,7 @@ private slots:
             for (ContentPage page; !page.isLast;) {
                 page = must(browser.nextPage());
                 QVERIFY(page.elements.size() < 2 * KeyBrowser::PageElements);
-                for (const Element& element : page.elements) {
+                for (const ScannedElement& element : page.elements) {
                     names.insert(element.name);
                     QVERIFY((element.name + element.value).find("vvvvvvvvvv") != std::string::npos);
                 }
@@ -74,10 +74,10 @@ private slots:
         const int64_t before = bytesSent();
         KeyBrowser browser(server().endpoint(), m_control);
         must(browser.open({0, "h"}));
-        std::map<std::string, Element> fields;
+        std::map<std::string, ScannedElement> fields;
         for (ContentPage page; !page.isLast;) {
             page = must(browser.nextPage());
-            for (const Element& element : page.elements)
+            for (const ScannedElement& element : page.elements)
                 fields[element.name] = element;
         }
         QCOMPARE(fields.size(), 301U);

@@ -50,7 +50,7 @@ KeyType ContentsView::type() const
     return state && state->facts ? state->facts->type : KeyType::Unknown;
 }
 
-const Element* ContentsView::shownElement() const
+const ScannedElement* ContentsView::shownElement() const
 {
     const auto& state = m_instance.selection().state();
     if (!state || !state->page || m_row >= std::ssize(state->page->elements))
@@ -58,7 +58,7 @@ const Element* ContentsView::shownElement() const
     return &state->page->elements[static_cast<size_t>(m_row)];
 }
 
-std::string_view ContentsView::bytesOf(const Element& element) const
+std::string_view ContentsView::bytesOf(const ScannedElement& element) const
 {
     return type() == KeyType::Set || type() == KeyType::SortedSet ? element.name : element.value;
 }
@@ -77,7 +77,7 @@ void ContentsView::showPage()
         return;
 
     CellRows rows;
-    for (const Element& element : state->page->elements) {
+    for (const ScannedElement& element : state->page->elements) {
         const bool isUnread = element.value.empty() && element.valueLength > 0;
         rows.push_back({Cell::name(abbreviated(element.name, PreviewBytes, m_instance.charset())),
                         isUnread ? Cell::muted(tr("%1, not read").arg(formatBytes(element.valueLength)))
@@ -98,14 +98,14 @@ void ContentsView::showPage()
 void ContentsView::showElement(int row)
 {
     m_row = row;
-    if (const Element* element = shownElement())
+    if (const ScannedElement* element = shownElement())
         m_format->setCurrentIndex(static_cast<int>(guessFormat(bytesOf(*element), m_instance.charset())));
     showValue();
 }
 
 void ContentsView::showValue()
 {
-    const Element* element = shownElement();
+    const ScannedElement* element = shownElement();
     if (!element) {
         m_value->clear();
         return;

@@ -19,8 +19,8 @@ private:
     void showPage();
     void showElement(int row);
     void showValue();
-    const Element* shownElement() const;
-    std::string_view bytesOf(const Element& element) const;
+    const ScannedElement* shownElement() const;
+    std::string_view bytesOf(const ScannedElement& element) const;
     KeyType type() const;
 
     Instance& m_instance;
