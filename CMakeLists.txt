@@ -22,6 +22,8 @@ find_package(hwy REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 
 add_library(keycleave_settings INTERFACE)
 target_include_directories(keycleave_settings INTERFACE ${PROJECT_SOURCE_DIR})

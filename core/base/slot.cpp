@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 namespace kc {
 namespace {
@@ -43,6 +44,18 @@ size_t slotOf(std::string_view key)
     for (; at < bytes.size(); ++at)
         crc = (crc << 8U & 0xffffU) ^ CrcTables[0][byte(at) ^ crc >> 8U];
     return crc % SlotCount;
+}
+
+int numberInSlot(size_t slot)
+{
+    static const auto numbers = [] {
+        constexpr int lastNeeded = 109'757;
+        std::vector<int> found(SlotCount);
+        for (int number = lastNeeded; number >= 0; --number)
+            found[slotOf(std::to_string(number))] = number;
+        return found;
+    }();
+    return numbers[slot];
 }
 
 std::vector<size_t> slotsIn(const SlotSet& set)

@@ -17,10 +17,7 @@ Result<std::optional<std::string>> setting(Connection& connection, std::string_v
 
 std::string unusedKeyIn(size_t slot)
 {
-    int tag = 0;
-    while (slotOf(std::to_string(tag)) != slot)
-        ++tag;
-    return std::string(UnusedKey) + '{' + std::to_string(tag) + '}';
+    return std::string(UnusedKey) + '{' + std::to_string(numberInSlot(slot)) + '}';
 }
 
 Result<Features> Features::prepareForReading(Connection& connection, std::string_view unusedKey)

@@ -5,15 +5,11 @@
 #include <QObject>
 
 namespace kc {
-namespace {
-
 Seconds serverTime(Reply time)
 {
     return std::chrono::seconds(parseNumber(time[0].text()).value_or(0))
         + std::chrono::microseconds(parseNumber(time[1].text()).value_or(0));
 }
-
-} // namespace
 
 void UnitCost::learn(size_t units, Seconds cost, Seconds slice)
 {

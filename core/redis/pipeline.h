@@ -7,6 +7,9 @@
 
 namespace kc {
 
+// The time in a reply to TIME.
+Seconds serverTime(Reply time);
+
 // Learns what one unit of some kind of work costs this server, so that batches can be cut to a time slice.
 class UnitCost {
 public:

@@ -35,13 +35,8 @@ Result<std::vector<Profile>> listIn(Database& database)
 {
     KC_LET(rows, database.run("SELECT * FROM connections ORDER BY name"));
     std::vector<Profile> profiles;
-    for (const QVariantMap& row : rows) {
-        Profile& profile = profiles.emplace_back();
-        for (const auto& [column, member] : Texts)
-            profile.*member = row[column].toString();
-        for (const auto& [column, member] : Flags)
-            profile.*member = row[column].toBool();
-    }
+    for (const QVariantMap& row : rows)
+        profiles.push_back(fromRow(row));
     return profiles;
 }
 
@@ -63,6 +58,26 @@ Status checkName(const QString& name)
 }
 
 } // namespace
+
+QVariantMap toRow(const Profile& profile)
+{
+    QVariantMap row;
+    for (const auto& [column, member] : Texts)
+        row[column] = profile.*member;
+    for (const auto& [column, member] : Flags)
+        row[column] = profile.*member;
+    return row;
+}
+
+Profile fromRow(const QVariantMap& row)
+{
+    Profile profile;
+    for (const auto& [column, member] : Texts)
+        profile.*member = row[column].toString();
+    for (const auto& [column, member] : Flags)
+        profile.*member = row[column].toBool();
+    return profile;
+}
 
 Result<std::vector<Profile>> list()
 {

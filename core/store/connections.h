@@ -2,9 +2,15 @@
 
 #include "core/store/profile.h"
 
+#include <QVariantMap>
+
 namespace kc::connections {
 
 // The saved connections. Each call opens the store afresh, so it sees what other processes have saved.
+
+// A profile's stored form, by the names of its columns.
+QVariantMap toRow(const Profile& profile);
+Profile fromRow(const QVariantMap& row);
 
 Result<std::vector<Profile>> list();
 // Ignores letter case and spaces around the name.

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/keys/keyfacts.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace kc {
+
+constexpr int64_t NoSuchKey = -2; // as an expiry, the way PEXPIRETIME says it
+
+// Some servers only give a TTL, so an expiry is known to within the time that asking took.
+bool isSameExpiry(int64_t oneMs, int64_t otherMs);
+
+// One field of a hash, member of a set or sorted set, item of a list or slice of a string.
+struct Element {
+    std::string_view name;
+    std::string_view value; // or a score
+    int64_t expiryMs = NoExpiry;
+};
+
+// One score has several spellings.
+double scoreOf(std::string_view text);
+// CRC-64: stored digests rely on it never changing.
+uint64_t hashOf(std::string_view bytes, uint64_t seed = 0);
+
+// What a key held at some time, in a few bytes.
+struct KeyDigest {
+    int64_t length = 0;
+    uint64_t lasting = 0;
+    uint64_t expiring = 0;                  // of fields with a TTL of their own
+    int64_t firstFieldExpiryMs = INT64_MAX; // likewise
+    int64_t expiryMs = NoSuchKey;
+
+    // In order for a list or string; in any order for the other types.
+    void add(KeyType type, const Element& element);
+    void addHash(uint64_t hash, int64_t fieldExpiryMs);
+    static uint64_t hashOfElement(KeyType type, const Element& element);
+
+    bool exists() const { return expiryMs != NoSuchKey; }
+    bool hasExpiredBy(int64_t timeMs) const { return expiryMs >= 0 && expiryMs <= timeMs; }
+    bool holdsSameAs(const KeyDigest& other) const;
+    // Whether `later` can have come of this by expiry alone.
+    bool becomes(const KeyDigest& later, int64_t timeMs) const;
+};
+
+// The digests of a job's keys at one time, by which it later tells which side has moved.
+class Baseline {
+public:
+    void set(std::string_view key, const KeyDigest& digest);
+    KeyDigest of(std::string_view key) const;
+
+    QByteArray toBytes() const;
+    static Result<Baseline> fromBytes(const QByteArray& bytes);
+
+private:
+    absl::flat_hash_map<uint64_t, KeyDigest> m_digests; // by a hash of the name
+};
+
+} // namespace kc

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/base/guarded.h"
+#include "core/base/job.h"
+#include "core/redis/pacer.h"
+#include "core/split/jobrecord.h"
+#include "core/split/progress.h"
+
+namespace kc {
+
+enum class Side { Source, Parts };
+
+// What only the user can decide. A step that needs it fails with Error::Kind::NeedsConsent, and is then run again with
+// the answer in its options.
+enum class Question {
+    WhichSide,     // both have changed: set `keep`
+    VanishedParts, // set `restoreVanished`
+    HasMoved,      // reads of the source cannot be seen: set `applicationHasMoved`
+    LostMarker,    // set `restoreMarker`
+};
+
+struct StepOptions {
+    Pace pace = Pace::Auto;
+    std::optional<JobLimits> limits; // replaces the job's
+    bool pausesOnAlarm = false;      // past a limit, pause the JobControl rather than fail
+    Seconds quietSpell = 10s;        // for which nobody may have used a source that is retired
+
+    std::optional<Side> keep;            // the other is parked
+    std::optional<bool> restoreVanished; // from the source; false says that the application emptied them
+    bool applicationHasMoved = false;
+    bool restoreMarker = false;
+};
+
+// All in text form, and cut short.
+struct Difference {
+    QString part;
+    QString element;
+    QString inSource;
+    QString inPart;
+};
+
+struct Comparison {
+    static constexpr size_t MostExamples = 20;
+
+    int64_t elements = 0; // or a string's bytes
+    int64_t parts = 0;
+    int64_t differences = 0;
+    std::vector<Difference> examples;
+
+    bool isClean() const { return differences == 0; }
+    void add(Difference difference);
+    void merge(const Comparison& other);
+};
+
+// What others did to the source while it was watched.
+struct SourceActivity {
+    bool exists = false;
+    bool isWritten = false;
+    std::optional<bool> isUsed; // read or written; empty where reads cannot be seen
+
+    QString text() const;
+};
+
+struct StepReport {
+    JobRecord job; // as the step left it
+    std::optional<Error> error;
+    std::optional<Question> question;
+    QStringList evidence; // sentences
+    std::optional<Comparison> comparison;
+    std::optional<SourceActivity> activity; // from Step::Observe, which takes two seconds to see it
+    FamilyCounts keys;
+};
+
+// Runs one step of a job in the journal. Running a step again resumes it. Verify and Observe write nothing to the
+// server. run() belongs on a worker thread; progress() is for any.
+class StepRun {
+public:
+    StepRun(QString jobId, Endpoint endpoint, Step step, StepOptions options = {});
+
+    StepReport run(JobControl& control);
+    SplitProgress progress() const { return m_progress.get(); }
+
+private:
+    Status perform(StepReport& report, JobControl& control);
+    QString m_jobId;
+    Endpoint m_endpoint;
+    Step m_step;
+    StepOptions m_options;
+    Guarded<SplitProgress> m_progress;
+};
+
+} // namespace kc
