@@ -27,6 +27,11 @@ foreach(suite IN LISTS suites)
     keycleave_test(${suite})
 endforeach()
 
+file(GLOB facade_harness CONFIGURE_DEPENDS facade/*.cpp)
+target_sources(tst_facade PRIVATE ${facade_harness})
+set_property(SOURCE core/tst_facade.cpp ${facade_harness} PROPERTY
+    COMPILE_DEFINITIONS KEYCLEAVE_FACADE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}/facade")
+
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
     add_library(keycleave_direct_clone OBJECT sanitizer/directclone.cpp)
     target_link_libraries(keycleave_settings INTERFACE keycleave_direct_clone $<TARGET_OBJECTS:keycleave_direct_clone>)
