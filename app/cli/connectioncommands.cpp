@@ -7,11 +7,6 @@
 namespace kc::cli {
 namespace {
 
-Exit finishWith(const Status& status)
-{
-    return status ? Exit::Done : complain(status.error());
-}
-
 Status add(const AddArguments& arguments)
 {
     Profile profile = arguments.profile;

@@ -14,6 +14,23 @@ constexpr auto ClearLine = "\r\x1b[K";
 
 std::mutex terminal; // a question holds it, so that the status line keeps off
 
+std::optional<QString> readAnswer(const QString& question, bool isSecret, const JobControl* control)
+{
+    if (!isSomeoneThere())
+        return std::nullopt;
+    const std::scoped_lock lock(terminal);
+    platform::setTerminalEcho(!isSecret);
+    std::cerr << ClearLine << question.toStdString() << ' ';
+    const auto isCancelled = [&] { return platform::wasInterrupted() || (control && control->isStopped()); };
+    while (!isCancelled() && !platform::waitForInput(20)) {}
+    std::string line;
+    const bool answered = !isCancelled() && std::getline(std::cin, line);
+    platform::setTerminalEcho(true);
+    if (isSecret || !answered)
+        std::cerr << '\n';
+    return answered ? std::optional(QString::fromStdString(line)) : std::nullopt;
+}
+
 } // namespace
 
 void say(const QString& message)
@@ -27,6 +44,11 @@ Exit complain(const Error& error)
     return error.kind == Error::Kind::Invalid ? Exit::Usage : Exit::Failed;
 }
 
+Exit finishWith(const Status& status)
+{
+    return status ? Exit::Done : complain(status.error());
+}
+
 bool isSomeoneThere()
 {
     return platform::isInputTerminal() && platform::isErrorTerminal();
@@ -34,22 +56,17 @@ bool isSomeoneThere()
 
 std::optional<QString> ask(const Prompt& prompt, const JobControl* control)
 {
-    if (!isSomeoneThere())
-        return std::nullopt;
-    const std::scoped_lock lock(terminal);
     const bool isSecret = prompt.kind == Prompt::Kind::Secret;
-    platform::setTerminalEcho(!isSecret);
-    std::cerr << ClearLine << prompt.text.toStdString() << ' ';
-    const auto isCancelled = [&] { return platform::wasInterrupted() || (control && control->isStopped()); };
-    while (!isCancelled() && !platform::waitForInput(20)) {}
-    std::string line;
-    const bool answered = !isCancelled() && std::getline(std::cin, line);
-    platform::setTerminalEcho(true);
-    if (isSecret || !answered)
-        std::cerr << '\n';
-    const QString answer = QString::fromStdString(line);
-    const bool agreed = QStringList{"y", "yes"}.contains(answer.trimmed(), Qt::CaseInsensitive);
-    return answered && (isSecret || agreed) ? std::optional(answer) : std::nullopt;
+    const std::optional<QString> answer = readAnswer(prompt.text, isSecret, control);
+    const bool agreed = answer && QStringList{"y", "yes"}.contains(answer->trimmed(), Qt::CaseInsensitive);
+    return isSecret || agreed ? answer : std::nullopt;
+}
+
+std::optional<qsizetype> choose(const QString& question, const QStringList& words)
+{
+    const QString prompt = QObject::tr("%1\nType %2, or anything else to stop:").arg(question, words.join(" or "));
+    const qsizetype index = words.indexOf(readAnswer(prompt, false, nullptr).value_or("").trimmed().toLower());
+    return index < 0 ? std::nullopt : std::optional(index);
 }
 
 bool confirm(const QString& question)
@@ -59,11 +76,10 @@ bool confirm(const QString& question)
 
 void follow(Job& job, const std::function<StatusLine()>& describe)
 {
-
     const bool isTerminal = platform::isErrorTerminal();
     QString lastReason;
     TimePoint lastSaid;
-    while (!job.waitFor(50ms)) {
+    while (!job.waitFor(50ms) && !job.control().isPaused()) {
         if (platform::wasInterrupted())
             job.control().stop();
         const std::unique_lock lock(terminal, std::try_to_lock);
@@ -84,6 +100,20 @@ void follow(Job& job, const std::function<StatusLine()>& describe)
         std::cerr << ClearLine;
 }
 
+Result<ExportFile> openOutput(const std::string& path)
+{
+    if (path.starts_with("--"))
+        return fail(Error::Kind::Invalid,
+                    QObject::tr("--csv and --json need a file's name, or - for standard output."));
+    return ExportFile::open(QString::fromStdString(path));
+}
+
+Status writeWhole(ExportFile& file, const QByteArray& contents)
+{
+    KC_TRY(file.write({contents.constData(), static_cast<size_t>(contents.size())}));
+    return file.commit();
+}
+
 Result<std::vector<ExportTarget>> openTargets(const ExportPaths& paths)
 {
     const auto absolute = [](const std::string& path) {
@@ -95,10 +125,7 @@ Result<std::vector<ExportTarget>> openTargets(const ExportPaths& paths)
     for (const auto& [path, format] : {std::pair(paths.csv, ExportFormat::Csv), {paths.json, ExportFormat::Json}}) {
         if (!path)
             continue;
-        if (path->starts_with("--"))
-            return fail(Error::Kind::Invalid,
-                        QObject::tr("--csv and --json need a file's name, or - for standard output."));
-        KC_LET(file, ExportFile::open(QString::fromStdString(*path)));
+        KC_LET(file, openOutput(*path));
         targets.push_back({std::move(file), format});
     }
     return targets;

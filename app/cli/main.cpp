@@ -1,11 +1,12 @@
 #include "app/cli/connectioncommands.h"
 #include "app/cli/hotcommand.h"
+#include "app/cli/options.h"
 #include "app/cli/scancommand.h"
+#include "app/cli/splitoptions.h"
 #include "core/base/platform.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-#include <CLI/CLI.hpp>
 #include <QCoreApplication>
 
 using namespace kc;
@@ -13,60 +14,11 @@ using namespace kc::cli;
 
 namespace {
 
-void addSize(CLI::App& command, const std::string& flag, int64_t& bytes, const std::string& help, int64_t least = 0)
-{
-    const auto read = [&bytes, flag, least](const std::string& text) {
-        const Result<int64_t> parsed = parseBytes(QString::fromStdString(text));
-        if (!parsed)
-            throw CLI::ValidationError(flag, parsed.error().message.toStdString());
-        if (*parsed < least)
-            throw CLI::ValidationError(flag, QObject::tr("Give at least %1.").arg(formatBytes(least)).toStdString());
-        bytes = *parsed;
-    };
-    command.add_option_function<std::string>(flag, read, help)
-        ->type_name("SIZE")
-        ->default_str(exactBytesText(bytes).toStdString());
-}
-
-template <typename Number>
-void addNumber(CLI::App& command, const std::string& flag, Number& number, Number least, const std::string& help)
-{
-    const auto read = [&number, least, flag](const std::string& text) {
-        bool isNumber = false;
-        const double value = QLocale(QLocale::English).toDouble(QString::fromStdString(text), &isNumber);
-        if (!isNumber || !(value >= static_cast<double>(least) && value <= 1e9))
-            throw CLI::ValidationError(flag,
-                                       QObject::tr("Give a number from %1 to a billion.").arg(least).toStdString());
-        number = static_cast<Number>(value);
-    };
-    command.add_option_function<std::string>(flag, read, help)
-        ->type_name("N")
-        ->default_str(QString::number(number).toStdString());
-}
-
-void addSource(CLI::App& command, SourceArguments& source)
-{
-    command
-        .add_option("source", source.source,
-                    "A redis://, rediss://, redis+sentinel:// or unix:// URL, or a saved connection")
-        ->type_name("SOURCE")
-        ->required();
-    addConnectionOptions(command, source.options);
-}
-
 void addCommonOptions(CLI::App& command, SourceArguments& source, Pace& pace, ExportPaths& exports, size_t& top)
 {
     addSource(command, source);
-    addNumber(command, "--retry-seconds", source.retrySeconds, 0.0, "How long to try to get a dropped connection back");
-    const auto readPace = [&pace](const std::string& text) {
-        const qsizetype index =
-            QStringList{"auto", "gentle", "full"}.indexOf(QString::fromStdString(text).trimmed().toLower());
-        if (index < 0)
-            throw CLI::ValidationError("--pace", "Give auto, gentle or full.");
-        pace = static_cast<Pace>(index);
-    };
-    command.add_option_function<std::string>("--pace", readPace, "auto gives way to the server's own clients")
-        ->type_name("auto|gentle|full");
+    addPatience(command, source);
+    addPace(command, pace);
     command.add_option("--csv", exports.csv, "Write CSV; - is standard output")->type_name("FILE");
     command.add_option("--json", exports.json, "Write JSON; - is standard output")->type_name("FILE");
     addNumber<size_t>(command, "--top", top, 1, "Rows to print when no file is asked for");
@@ -141,7 +93,7 @@ QString describeExtras(const std::vector<std::string>& words)
 
 Exit run(int argc, char** argv)
 {
-    CLI::App app("Finds big keys and hot keys in Redis and Valkey.", "keycleave-cli");
+    CLI::App app("Finds big keys and hot keys in Redis and Valkey, and splits them.", "keycleave-cli");
     app.set_version_flag("--version", "keycleave-cli " KEYCLEAVE_VERSION);
     app.require_subcommand(1);
     app.footer("Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 a partial result.");
@@ -150,9 +102,10 @@ Exit run(int argc, char** argv)
     SourceArguments tested;
     AddArguments added;
     std::string removed;
-    std::map<const CLI::App*, std::function<Exit()>> actions;
+    Actions actions;
     actions[describeScan(app, scan)] = [&] { return runScan(scan); };
     actions[describeHot(app, hot)] = [&] { return runHot(hot); };
+    describeSplit(app, actions);
     CLI::App* test = app.add_subcommand("test", "List what a server permits, and what that rules out");
     addSource(*test, tested);
     actions[test] = [&] { return testConnection(tested); };

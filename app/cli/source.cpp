@@ -45,22 +45,10 @@ Profile overlaid(Profile profile, const Profile& options)
     return profile;
 }
 
-Result<Profile> profileOf(const QString& source)
-{
-    if (source.contains(u':') || source.trimmed().startsWith(u'/'))
-        return Profile{.url = source, .writable = true};
-    KC_LET(saved, connections::find(source));
-    if (!saved)
-        return fail(Error::Kind::Invalid,
-                    QObject::tr("The source is neither a URL nor the name of a saved connection. Write it like "
-                                "redis://host:6379, or see keycleave-cli connections list."));
-    return *saved;
-}
-
 Secrets fromKeychain(const Profile& profile)
 {
     Secrets found;
-    if (!profile.secretsNeeded().empty()) {
+    if (!profile.id.isEmpty() && !profile.secretsNeeded().empty()) {
         awaitCall([&](QObject* context, const auto& finish) {
             keychain::read(profile, context, [&found, finish](const Secrets& secrets) {
                 found = secrets;
@@ -85,7 +73,7 @@ Status gatherSecrets(const Profile& profile, Secrets& secrets)
         if (!typed)
             return fail(Error::Kind::Credentials,
                         QObject::tr("“%1” needs a password that no keychain gave. Use %2.")
-                            .arg(profile.name,
+                            .arg(profile.name.isEmpty() ? profile.url : profile.name,
                                  secret == Secret::Password ? "--password-file or REDISCLI_AUTH"
                                                             : "--sentinel-password-file or KEYCLEAVE_SENTINEL_AUTH"));
         secrets[secret] = typed->toStdString();
@@ -126,9 +114,28 @@ void addConnectionOptions(CLI::App& command, Profile& options)
     command.add_flag("--primary-only", options.primaryOnly, "Leave replicas alone")->group(group);
 }
 
+Result<Profile> namedProfile(const std::string& name)
+{
+    const QString source = QString::fromStdString(name);
+    if (source.contains(u':') || source.trimmed().startsWith(u'/'))
+        return Profile{.url = source, .writable = true};
+    KC_LET(saved, connections::find(source));
+    if (!saved)
+        return fail(Error::Kind::Invalid,
+                    QObject::tr("The source is neither a URL nor the name of a saved connection. Write it like "
+                                "redis://host:6379, or see keycleave-cli connections list."));
+    return *saved;
+}
+
 Result<Endpoint> resolveSource(const SourceArguments& arguments)
 {
-    KC_LET(named, profileOf(QString::fromStdString(arguments.source)));
+    KC_LET(named, namedProfile(arguments.source));
+    KC_LET(login, logIn(named, arguments));
+    return login.endpoint;
+}
+
+Result<Login> logIn(const Profile& named, const SourceArguments& arguments)
+{
     Profile profile = overlaid(named, arguments.options);
     Secrets secrets;
     KC_TRY(profile.normalise(secrets));
@@ -145,7 +152,7 @@ Result<Endpoint> resolveSource(const SourceArguments& arguments)
             return fail(loggedIn.error());
         endpoint.password = typed->toStdString();
     }
-    return endpoint;
+    return Login{profile, endpoint};
 }
 
 void awaitCall(const std::function<void(QObject* context, const std::function<void()>& finish)>& start)

@@ -17,7 +17,16 @@ struct SourceArguments {
 
 void addConnectionOptions(CLI::App& command, Profile& options);
 
-// Finds the passwords, and asks for any that are missing if someone is at the terminal.
+// A URL may write; a saved connection says whether it may.
+Result<Profile> namedProfile(const std::string& name);
+
+struct Login {
+    Profile profile; // with the options, and without secrets
+    Endpoint endpoint;
+};
+
+// These find the passwords, and ask for any that are missing if someone is at the terminal.
+Result<Login> logIn(const Profile& named, const SourceArguments& arguments);
 Result<Endpoint> resolveSource(const SourceArguments& arguments);
 
 // Runs the event loop until `start`'s argument is called: the keychain answers through it.

@@ -5,40 +5,8 @@
 #include "tests/support/daemons.h"
 #include "tests/support/testcluster.h"
 
-#include <QDirIterator>
-
 using namespace kc;
 using namespace kc::test;
-
-namespace {
-
-bool isStoredAnywhere(const QByteArray& secret)
-{
-    for (QDirIterator files(qEnvironmentVariable("XDG_DATA_HOME"), QDir::Files, QDirIterator::Subdirectories);
-         files.hasNext();) {
-        if (readFile(files.next()).contains(secret))
-            return true;
-    }
-    return false;
-}
-
-// Runs the command line at a terminal, and types each answer once its question has come.
-CliRun converse(const QStringList& arguments, const QList<std::pair<QByteArray, QByteArray>>& dialogue)
-{
-    QProcess terminal;
-    terminal.start("script", {"-qec", QString(CliProgram) + " '" + arguments.join("' '") + u'\'', "/dev/null"});
-    QByteArray screen;
-    for (const auto& [question, answer] : dialogue) {
-        waitUntil([&, &wanted = question] { return (screen += terminal.readAllStandardOutput()).contains(wanted); },
-                  question);
-        terminal.write(answer + '\n');
-    }
-    CliRun run = finish(terminal);
-    run.output.prepend(screen);
-    return run;
-}
-
-} // namespace
 
 class ConnectionsTest : public QObject {
     Q_OBJECT
