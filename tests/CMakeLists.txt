@@ -27,6 +27,10 @@ foreach(suite IN LISTS suites)
     keycleave_test(${suite})
 endforeach()
 
+keycleave_test(faults/tst_faults.cpp)
+file(GLOB fault_harness CONFIGURE_DEPENDS faults/*.cpp)
+target_sources(tst_faults PRIVATE ${fault_harness})
+
 file(GLOB facade_harness CONFIGURE_DEPENDS facade/*.cpp)
 target_sources(tst_facade PRIVATE ${facade_harness})
 set_property(SOURCE core/tst_facade.cpp ${facade_harness} PROPERTY
