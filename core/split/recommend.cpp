@@ -14,6 +14,7 @@ namespace kc {
 namespace {
 
 constexpr size_t SampleSize = 1000;
+constexpr size_t FamilySampleSize = 25;
 constexpr size_t SampleBytes = 256 * KiB;
 constexpr size_t LongestSample = 4096;
 
@@ -108,19 +109,24 @@ void suggestTime(const SourceFacts& facts, SplitPlan& plan)
     }
 }
 
-Result<std::string> firstOfFamily(Link& link, const std::string& pattern)
+// A few keys of another type may match too, and which a scan finds first is chance.
+Result<std::string> typicalOfFamily(KeyReader& reader, const std::string& pattern)
 {
     if (std::ranges::count(pattern, '*') != 1)
         return fail(
             SplitPlan{.source = pattern, .isFamily = true, .type = KeyType::Hash, .buckets = 1}.check().error());
     const Layout layout({.source = pattern, .isFamily = true});
-    std::optional<std::string> first;
-    KC_TRY(scanKeys(link, globForPrefix(pattern.substr(0, pattern.find('*'))), [&](std::string_view key) {
+    std::vector<std::string> found;
+    KC_TRY(scanKeys(reader.link(), globForPrefix(pattern.substr(0, pattern.find('*'))), [&](std::string_view key) {
         if (layout.idOf(key))
-            first = key;
-        return !first;
+            found.emplace_back(key);
+        return found.size() < FamilySampleSize;
     }));
-    return first ? Result<std::string>(*first) : fail(missingKey(pattern, true));
+    if (found.empty())
+        return fail(missingKey(pattern, true));
+    KC_LET(keys, reader.probe(found));
+    const auto keysLike = [&](const KeyProbe& key) { return std::ranges::count(keys, key.type, &KeyProbe::type); };
+    return std::ranges::max(keys, {}, keysLike).key;
 }
 
 } // namespace
@@ -132,7 +138,7 @@ Result<SourceFacts> inspectSource(const Endpoint& endpoint, const KeyRef& key, b
     Link link(endpoint, key.database, Pace::Auto, control, meter);
     KeyReader reader(link);
     KC_TRY(link.open());
-    KC_LET(name, isFamily ? firstOfFamily(link, key.name) : key.name);
+    KC_LET(name, isFamily ? typicalOfFamily(reader, key.name) : key.name);
     KC_LET(kind, reader.probe({&name, 1}));
     if (!kind[0].exists())
         return fail(missingKey(name, false));
