@@ -28,6 +28,12 @@ bool isSameExpiry(int64_t oneMs, int64_t otherMs)
     return oneMs < 0 || otherMs < 0 ? oneMs == otherMs : std::abs(oneMs - otherMs) <= ExpiryToleranceMs;
 }
 
+bool isSameExpiryButForMigration(int64_t oneMs, int64_t otherMs)
+{
+    constexpr int64_t driftMs = 1000;
+    return oneMs < 0 || otherMs < 0 ? oneMs == otherMs : std::abs(oneMs - otherMs) <= driftMs;
+}
+
 double scoreOf(std::string_view text)
 {
     return parseNumber<double>(text).value_or(0) + 0.0; // makes -0 into 0
@@ -77,7 +83,7 @@ bool KeyDigest::becomes(const KeyDigest& later, int64_t timeMs) const
         return true;
     const bool lostFields = firstFieldExpiryMs <= timeMs && later.length < length && lasting == later.lasting;
     return (holdsSameAs(later) || lostFields)
-        && (isSameExpiry(expiryMs, later.expiryMs) || (lostFields && !later.exists()));
+        && (isSameExpiryButForMigration(expiryMs, later.expiryMs) || (lostFields && !later.exists()));
 }
 
 void Baseline::set(std::string_view key, const KeyDigest& digest)

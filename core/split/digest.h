@@ -11,6 +11,8 @@ constexpr int64_t NoSuchKey = -2; // as an expiry, the way PEXPIRETIME says it
 
 // Some servers only give a TTL, so an expiry is known to within the time that asking took.
 bool isSameExpiry(int64_t oneMs, int64_t otherMs);
+// MIGRATE sends a TTL rather than a time, so a key that changes nodes expires later by as long as its move took.
+bool isSameExpiryButForMigration(int64_t oneMs, int64_t otherMs);
 
 // One field of a hash, member of a set or sorted set, item of a list or slice of a string.
 struct Element {

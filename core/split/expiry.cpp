@@ -91,6 +91,9 @@ Status Expiries::apply(std::span<const Change> changes)
 Status Expiries::compare(std::span<const PartSet> sets, Comparison& comparison)
 {
     KC_LET(lasting, gaps(sets));
+    if (m_reader.link().deployment().isCluster())
+        std::erase_if(lasting,
+                      [](const Change& gap) { return isSameExpiryButForMigration(gap.wantedMs, gap.foundMs); });
     for (int tries = 1; tries < MostTries && m_layout.plan().dualWrites && !lasting.empty(); ++tries) {
         KC_TRY(m_reader.link().rest(Grace));
         KC_LET(again, gaps(sets));
