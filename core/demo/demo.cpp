@@ -2,11 +2,32 @@
 
 #include "core/demo/localserver.h"
 #include "core/demo/shop.h"
+#include "core/split/journal.h"
+
+#include <QDir>
 
 namespace kc {
 namespace {
 
-void runDemo(JobControl& control, const std::function<void(Result<Endpoint>)>& onReady)
+QString demoName()
+{
+    return QObject::tr("Demo shop");
+}
+
+// A demo's jobs end with its server, since nothing is left to resume or roll back.
+void forgetJobsOfEndedDemos()
+{
+    for (JobRecord& job : journal::list().jobs) {
+        const Result<Endpoint> endpoint = parseUrl(job.connection.url);
+        if (!Demo::isDemo(job.connection) || !endpoint || QFileInfo::exists(endpoint->socketPath))
+            continue;
+        job.state = {.phase = Phase::RolledBack};
+        static_cast<void>(journal::save(job).and_then([&] { return journal::forget(job.id); }));
+    }
+}
+
+void runDemo(JobControl& control, const std::atomic_bool& holdsWrites,
+             const std::function<void(Result<Endpoint>)>& onReady)
 {
     LocalServer server;
     Connection connection(server.endpoint(), control);
@@ -16,14 +37,30 @@ void runDemo(JobControl& control, const std::function<void(Result<Endpoint>)>& o
     onReady(filled.map([&] { return server.endpoint(); }));
     // Traffic ends with an error either way; the server stays up until the demo is closed.
     while (filled && control.sleepFor(100ms))
-        static_cast<void>(connection.open().and_then([&] { return shop::driveTraffic(connection); }));
+        static_cast<void>(connection.open().and_then([&] { return shop::driveTraffic(connection, holdsWrites); }));
 }
 
 } // namespace
 
 Demo::Demo(std::function<void(Result<Endpoint>)> onReady)
-    : m_job([onReady = std::move(onReady)](JobControl& control) { runDemo(control, onReady); })
+    : m_job([this, onReady = std::move(onReady)](JobControl& control) {
+        forgetJobsOfEndedDemos(); // after a crash
+        runDemo(control, m_holdsWrites, onReady);
+        forgetJobsOfEndedDemos();
+    })
 {
+}
+
+Profile Demo::profileFor(const Endpoint& endpoint)
+{
+    return {.name = demoName(), .url = endpoint.url(), .writable = true};
+}
+
+bool Demo::isDemo(const Profile& profile)
+{
+    const Result<Endpoint> endpoint = parseUrl(profile.url);
+    return profile.id.isEmpty() && profile.name == demoName() && endpoint
+        && endpoint->socketPath.startsWith(QDir::tempPath());
 }
 
 } // namespace kc

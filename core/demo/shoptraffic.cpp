@@ -1,8 +1,12 @@
 #include "core/demo/shop.h"
 
+#include "core/demo/shopkey.h"
+
 #include <QRandomGenerator>
 
+#include <array>
 #include <cmath>
+#include <numbers>
 
 namespace kc::shop {
 namespace {
@@ -16,41 +20,98 @@ double wave(double time, double period)
     return (1 - std::cos(2 * std::numbers::pi * time / period)) / 2;
 }
 
-Batch trafficAt(double time, QRandomGenerator& random)
-{
-    Batch batch;
-    const auto send = [&](double perSecond, const std::function<void()>& call) {
-        for (auto calls = static_cast<int>(perSecond * Beat.count() + random.generateDouble()); calls > 0; --calls)
-            call();
-    };
-    // A few products get most of the visits.
-    const auto product = [&] { return std::to_string(std::lround(std::pow(Products, random.generateDouble()))); };
-    const auto user = [&] { return "user:" + std::to_string(random.bounded(1, Users)); };
+class Customers {
+public:
+    // Reads the markers, and gives the time that is allowed for acting on them.
+    Result<Seconds> followMarkers(Connection& connection)
+    {
+        const std::array keys{&m_stock, &m_bestsellers, &m_storefront, &m_profiles, &m_details};
+        Batch batch;
+        for (const ShopKey* key : keys)
+            key->askForMarker(batch);
+        KC_LET(markers, connection.exchange(batch));
+        Seconds deadline = 10 * Beat; // short enough for a job that has not been seen yet
+        for (ReplyIterator marker = markers.begin(); ShopKey * key : keys) {
+            key->readMarker(marker.take());
+            deadline = std::min(deadline, key->deadline());
+        }
+        return deadline;
+    }
 
-    const std::string onSale = "product:" + std::to_string(1200 + 371 * (static_cast<int>(time / SaleSeconds) % 16));
-    const double rush = wave(time, SaleSeconds);
-    send(2600 * rush, [&] { batch.addUnmarked({"GET", onSale + ":detail"}); });
-    send(250 + 700 * rush, [&] { batch.addUnmarked({"HINCRBY", "inventory:stock", "sku:" + product(), "-1"}); });
-    send(350, [&] { batch.addUnmarked({"HGET", "inventory:stock", "sku:" + product()}); });
-    send(900 + 500 * wave(time, 41), [&] { batch.addUnmarked({"HGET", "config:storefront", "flag:7"}); });
-    send(650 * wave(time + 6, 17), [&] { batch.addUnmarked({"ZREVRANGE", "leaderboard:bestsellers", "0", "9"}); });
-    send(120, [&] { batch.addUnmarked({"ZINCRBY", "leaderboard:bestsellers", "1", "sku:" + product()}); });
-    send(420, [&] { batch.addUnmarked({"INCR", "stats:pageviews"}); });
-    send(1500, [&] { batch.addUnmarked({"GET", "product:" + product() + ":detail"}); });
-    send(600, [&] { batch.addUnmarked({"HGETALL", user() + ":profile"}); });
-    send(200, [&] { batch.addUnmarked({"GET", "feature:new-checkout"}); }); // a key that nobody ever set
-    return batch;
-}
+    void addVisits(Batch& batch, double time)
+    {
+        const auto readField = [&](const ShopKey& hash, const std::string& field) {
+            if (const std::optional<std::string> key = hash.keyToRead(field))
+                batch.addUnmarked({"HGET", *key, field});
+        };
+        const auto readWhole = [&](const ShopKey& key, const std::string& name) {
+            key.readWhole(batch, name, m_random.generate());
+        };
+        const std::string onSale = std::to_string(1200 + 371 * (static_cast<int>(time / SaleSeconds) % 16));
+        repeat(2600 * wave(time, SaleSeconds), [&] { readWhole(m_details, "product:" + onSale + ":detail"); });
+        repeat(350, [&] { readField(m_stock, "sku:" + product()); });
+        repeat(900 + 500 * wave(time, 41), [&] { readField(m_storefront, "flag:7"); });
+        repeat(650 * wave(time + 6, 17), [&] { readWhole(m_bestsellers, "leaderboard:bestsellers"); });
+        repeat(420, [&] { batch.addUnmarked({"INCR", "stats:pageviews"}); });
+        repeat(1500, [&] { readWhole(m_details, "product:" + product() + ":detail"); });
+        repeat(600, [&] { readWhole(m_profiles, "user:" + std::to_string(m_random.bounded(1, Users)) + ":profile"); });
+        repeat(200, [&] { batch.addUnmarked({"GET", "feature:new-checkout"}); }); // a key that nobody ever set
+    }
+
+    void addSales(Batch& batch, double time)
+    {
+        int sold = 0;
+        batch.addUnmarked({"MULTI"});
+        repeat(250 + 700 * wave(time, SaleSeconds), [&] {
+            const std::string sku = "sku:" + product();
+            const std::vector<std::string> keys = m_stock.keysToWrite(sku);
+            for (const std::string& key : keys)
+                batch.addUnmarked({"HINCRBY", key, sku, "-1"});
+            sold += keys.empty() ? 0 : 1;
+        });
+        batch.addUnmarked({"INCRBY", UnitsSoldKey, std::to_string(sold)});
+        repeat(120, [&] {
+            const std::string sku = "sku:" + product();
+            for (const std::string& key : m_bestsellers.keysToWrite(sku))
+                batch.addUnmarked({"ZINCRBY", key, "1", sku});
+        });
+        batch.addUnmarked({"EXEC"});
+    }
+
+private:
+    void repeat(double perSecond, const std::function<void()>& call)
+    {
+        for (auto calls = static_cast<int>(perSecond * Beat.count() + m_random.generateDouble()); calls > 0; --calls)
+            call();
+    }
+
+    // A few products get most of the visits.
+    std::string product() { return std::to_string(std::lround(std::pow(Products, m_random.generateDouble()))); }
+
+    QRandomGenerator m_random{7};
+    ShopKey m_stock{"inventory:stock", KeyType::Hash};
+    ShopKey m_bestsellers{"leaderboard:bestsellers", KeyType::SortedSet};
+    ShopKey m_storefront{"config:storefront", KeyType::Hash};
+    ShopKey m_profiles{"user:*:profile", KeyType::Hash};
+    ShopKey m_details{"product:*:detail", KeyType::String};
+};
 
 } // namespace
 
-Status driveTraffic(Connection& connection)
+Status driveTraffic(Connection& connection, const std::atomic_bool& holdsWrites)
 {
-    QRandomGenerator random(7);
+    Customers customers;
     const TimePoint start = now();
     for (TimePoint beat = start;; beat = std::max(beat + Beat, now() - 10 * Beat)) {
         KC_TRY(connection.control().sleepFor(beat - now()));
-        KC_TRY(connection.exchange(trafficAt(since(start).count(), random)));
+        const TimePoint asked = now();
+        KC_LET(deadline, customers.followMarkers(connection));
+        Batch batch;
+        customers.addVisits(batch, since(start).count());
+        if (!holdsWrites)
+            customers.addSales(batch, since(start).count());
+        if (since(asked) < deadline)
+            KC_TRY(connection.exchange(batch));
     }
 }
 

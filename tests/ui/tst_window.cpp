@@ -11,19 +11,6 @@ using namespace kc;
 using namespace kc::test;
 using namespace kc::ui;
 
-namespace {
-
-QPoint tileTitled(TreemapView& map, const QString& title)
-{
-    for (const Tile& tile : map.tiles()) {
-        if (map.title(tile) == title)
-            return tile.rect.topLeft().toPoint() + QPoint(3, 3);
-    }
-    throw std::runtime_error("no tile " + title.toStdString());
-}
-
-} // namespace
-
 class WindowTest : public QObject {
     Q_OBJECT
 private slots:

@@ -55,9 +55,9 @@ void WindowDriver::choose(const QString& name, const QString& item)
         throw std::runtime_error("no item " + item.toStdString());
 }
 
-void WindowDriver::showView(const QString& title)
+void WindowDriver::showTab(const QString& bar, const QString& title)
 {
-    auto& tabs = find<QTabBar>("views");
+    auto& tabs = find<QTabBar>(bar);
     for (int index = 0; index < tabs.count(); ++index) {
         if (tabs.tabText(index) == title)
             QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(index).center());
@@ -104,13 +104,30 @@ void WindowDriver::awaitViews()
     waitUntil([this] { return instance().views().isCurrent(); }, "the views");
 }
 
-void WindowDriver::saveWith(const QString& button, const QString& path)
+void WindowDriver::pickFileWith(const QString& button, const QString& path)
 {
     click(button);
     const QPointer dialog = &find<QFileDialog>();
     find<QLineEdit>("fileNameEdit").setText(path); // typing it would open the list of completions
-    QTest::mouseClick(dialog->findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Save), Qt::LeftButton);
-    waitUntil([&] { return !dialog && banner().contains(path); }, "the file");
+    const auto accept =
+        dialog->acceptMode() == QFileDialog::AcceptSave ? QDialogButtonBox::Save : QDialogButtonBox::Open;
+    QTest::mouseClick(dialog->findChild<QDialogButtonBox*>()->button(accept), Qt::LeftButton);
+    waitUntil([&] { return !dialog; }, "the file dialog to close");
+}
+
+void WindowDriver::saveWith(const QString& button, const QString& path)
+{
+    pickFileWith(button, path);
+    waitUntil([&] { return banner().contains(path); }, "the file");
+}
+
+QPoint tileTitled(ui::TreemapView& map, const QString& title)
+{
+    for (const ui::Tile& tile : map.tiles()) {
+        if (map.title(tile) == title)
+            return tile.rect.topLeft().toPoint() + QPoint(3, 3);
+    }
+    throw std::runtime_error("no tile " + title.toStdString());
 }
 
 } // namespace kc::test

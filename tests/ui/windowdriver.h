@@ -5,6 +5,7 @@
 #include "ui/base/widgets.h"
 #include "ui/session/instance.h"
 #include "ui/shell/mainwindow.h"
+#include "ui/treemap/treemapview.h"
 
 namespace kc::test {
 
@@ -31,12 +32,14 @@ public:
     void click(const QString& name);
     void type(const QString& name, const QString& text);
     void choose(const QString& name, const QString& item);
-    void showView(const QString& title);
+    void showTab(const QString& bar, const QString& title);
+    void showView(const QString& title) { showTab("views", title); }
     void clickRow(const QString& table, int row);
     void sortBy(KeyColumn column);
     QString text(const QString& label) { return find<QLabel>(label).text(); }
     QString cell(const QString& table, int row, int column = 0);
-    QString banner() { return find<ui::Banner>().text(); }
+    QString callout(const QString& name) { return find<ui::Callout>(name).text(); }
+    QString banner() { return callout("banner"); }
 
     void connectTo(const QString& url);
     void scan();
@@ -44,11 +47,15 @@ public:
 
     // Clicks the button, gives its dialog a path, and waits for the outcome.
     void saveWith(const QString& button, const QString& path);
+    // The same, without waiting for more than the dialog.
+    void pickFileWith(const QString& button, const QString& path);
     QString scratchFile(const QString& name) const { return m_home.filePath(name); }
 
 private:
     QTemporaryDir m_home;
     std::unique_ptr<ui::MainWindow> m_window;
 };
+
+QPoint tileTitled(ui::TreemapView& map, const QString& title);
 
 } // namespace kc::test

@@ -32,6 +32,14 @@ void CellModel::setRows(CellRows rows)
         emit dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
 }
 
+void CellModel::setRowMaker(size_t count, RowMaker maker)
+{
+    beginResetModel();
+    m_madeCount = count;
+    m_maker = std::move(maker);
+    endResetModel();
+}
+
 void CellModel::markSorted(int section, bool descending)
 {
     m_sortedSection = section;
@@ -41,7 +49,7 @@ void CellModel::markSorted(int section, bool descending)
 
 int CellModel::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+    return parent.isValid() ? 0 : static_cast<int>(m_maker ? m_madeCount : m_rows.size());
 }
 
 int CellModel::columnCount(const QModelIndex& parent) const
@@ -53,7 +61,9 @@ QVariant CellModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
-    return m_rows[static_cast<size_t>(index.row())].at(static_cast<size_t>(index.column())).data(role);
+    const auto row = static_cast<size_t>(index.row());
+    const auto column = static_cast<size_t>(index.column());
+    return m_maker ? m_maker(row).at(column).data(role) : m_rows[row].at(column).data(role);
 }
 
 QVariant CellModel::headerData(int section, Qt::Orientation orientation, int role) const
@@ -105,6 +115,12 @@ void CellTable::setEmptyText(const QString& text)
 int CellTable::rowsThatFit() const
 {
     return std::max(1, viewport()->height() / verticalHeader()->defaultSectionSize());
+}
+
+void CellTable::fitHeightToRows()
+{
+    const int header = horizontalHeader()->isHidden() ? 0 : horizontalHeader()->sizeHint().height();
+    setFixedHeight(header + verticalHeader()->length());
 }
 
 void CellTable::paintEvent(QPaintEvent* event)

@@ -1,18 +1,19 @@
 #include "ui/base/theme.h"
 
+#include "ui/base/flatstyle.h"
+
 #include <QApplication>
 #include <QPalette>
-#include <QStyleFactory>
 
 namespace kc::ui {
 namespace {
 
 struct Scheme {
-    QRgb window, surface, text, muted, border, accent, warning, danger;
+    QRgb window, surface, text, muted, border, accent, success, warning, danger;
 };
 
-constexpr Scheme Light{0xf3f4f6, 0xffffff, 0x1c2128, 0x5f6875, 0xd8dce2, 0x1f66d0, 0x9a5b00, 0xc0271d};
-constexpr Scheme Dark{0x181b20, 0x22262d, 0xe3e7ec, 0x9aa3af, 0x383e48, 0x62a0ff, 0xf0b244, 0xff7b70};
+constexpr Scheme Light{0xf3f4f6, 0xffffff, 0x1c2128, 0x5f6875, 0xd8dce2, 0x1f66d0, 0x11734f, 0x9a5b00, 0xc0271d};
+constexpr Scheme Dark{0x181b20, 0x22262d, 0xe3e7ec, 0x9aa3af, 0x383e48, 0x62a0ff, 0x4cc99a, 0xf0b244, 0xff7b70};
 
 const Scheme* current = &Light;
 
@@ -42,6 +43,9 @@ QString makeStyleSheet()
         QFrame[role=card] { background: @surface; border: 1px solid @border; border-radius: 8px; }
         QFrame[role=notice] { background: @noticeFill; border-radius: 6px; }
         QFrame[role=problem] { background: @problemFill; border-radius: 6px; }
+        QFrame[role=success] { background: @successFill; border-radius: 6px; }
+        QFrame[role=caution] { background: @cautionFill; border-radius: 6px; }
+        QLabel[role=fault] { color: @danger; }
         QLabel[role=muted] { color: @muted; }
         QLabel[role=problem] { color: @danger; }
         QPushButton { background: @surface; border: 1px solid @border; border-radius: 5px; padding: 5px 13px; }
@@ -55,6 +59,7 @@ QString makeStyleSheet()
         QPushButton[role=link]:disabled { border-color: transparent; color: @text; }
         QLineEdit { background: @surface; border: 1px solid @border; border-radius: 5px; padding: 4px 6px; }
         QLineEdit:focus { border-color: @accent; }
+        QLineEdit[role=fault] { border-color: @danger; }
         QLineEdit:disabled { background: transparent; }
         QTableView, QTreeView, QPlainTextEdit { border: none; background: @surface; }
         QPlainTextEdit[role=field] { border: 1px solid @border; border-radius: 5px; }
@@ -79,6 +84,7 @@ QString makeStyleSheet()
         QTabBar[role=views]::tab { color: @muted; border-bottom: 2px solid transparent; padding: 6px 14px; }
         QTabBar[role=views]::tab:hover { color: @text; }
         QTabBar[role=views]::tab:selected { color: @text; border-color: @accent; }
+        QTabBar[role=views]::tab:disabled { color: @faint; }
     )");
     const std::pair<const char*, QColor> names[] = {{"@text", text()},
                                                     {"@muted", muted()},
@@ -89,6 +95,9 @@ QString makeStyleSheet()
                                                     {"@danger", danger()},
                                                     {"@disabled", mix(muted(), surface(), 0.35)},
                                                     {"@handle", mix(surface(), muted(), 0.45)},
+                                                    {"@faint", mix(muted(), surface(), 0.55)},
+                                                    {"@successFill", mix(surface(), ofSeries(2), 0.16)},
+                                                    {"@cautionFill", mix(surface(), ofSeries(1), 0.22)},
                                                     {"@noticeFill", mix(surface(), accent(), 0.14)},
                                                     {"@problemFill", mix(surface(), danger(), 0.16)}};
     for (const auto& [name, color] : names)
@@ -102,7 +111,7 @@ void applyTheme(Theme theme)
 {
     static const bool systemIsDark = [] {
         const bool isDark = QApplication::palette().window().color().lightness() < 128;
-        QApplication::setStyle(QStyleFactory::create("Fusion"));
+        QApplication::setStyle(new FlatStyle);
         return isDark;
     }();
     current = theme == Theme::Dark || (theme == Theme::System && systemIsDark) ? &Dark : &Light;
@@ -135,6 +144,11 @@ QColor border()
 QColor accent()
 {
     return current->accent;
+}
+
+QColor success()
+{
+    return current->success;
 }
 
 QColor warning()

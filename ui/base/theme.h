@@ -17,6 +17,7 @@ QColor muted();
 QColor surface();
 QColor border();
 QColor accent();
+QColor success();
 QColor warning();
 QColor danger();
 QColor ofType(KeyType type);

@@ -1,8 +1,10 @@
 #include "ui/base/widgets.h"
 
 #include <QFileDialog>
+#include <QFontDatabase>
 #include <QMessageBox>
 #include <QPainter>
+#include <QScrollArea>
 #include <QStyle>
 
 namespace kc::ui {
@@ -33,13 +35,18 @@ QLabel* makeLabel(const QString& text, const char* role)
     return label;
 }
 
+QFont headingFont(double scale)
+{
+    QFont font;
+    font.setBold(true);
+    font.setPointSizeF(font.pointSizeF() * scale);
+    return font;
+}
+
 QLabel* makeHeading(const QString& text, double scale)
 {
     QLabel* label = makeLabel(text);
-    QFont font = label->font();
-    font.setBold(true);
-    font.setPointSizeF(font.pointSizeF() * scale);
-    label->setFont(font);
+    label->setFont(headingFont(scale));
     return label;
 }
 
@@ -64,6 +71,21 @@ QString withoutMnemonics(QString text)
     return text.replace(u'&', QStringLiteral("&&"));
 }
 
+void showIfAny(QLabel& label, const QString& text)
+{
+    label.setText(text);
+    label.setVisible(!text.isEmpty());
+}
+
+void setRole(QWidget& widget, const char* role)
+{
+    if (widget.property("role") == role)
+        return;
+    widget.setProperty("role", role);
+    widget.style()->unpolish(&widget);
+    widget.style()->polish(&widget);
+}
+
 QPushButton* makeButton(const QString& text, const char* objectName, const char* role)
 {
     auto* button = new QPushButton(text);
@@ -80,6 +102,51 @@ QFrame* makeCard(QLayout* contents)
     contents->setContentsMargins(Gap + 2, Gap, Gap + 2, Gap);
     card->setLayout(contents);
     return card;
+}
+
+QWidget* makePanel(QLayout* contents)
+{
+    auto* panel = new QWidget;
+    panel->setLayout(contents);
+    return panel;
+}
+
+QWidget* makeScrolling(QLayout* contents)
+{
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setWidgetResizable(true);
+    area->setWidget(makePanel(contents));
+    area->widget()->setAutoFillBackground(false);
+    area->widget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    area->viewport()->setAutoFillBackground(false);
+    return area;
+}
+
+QTabBar* makeTabBar(const char* objectName, const QStringList& titles)
+{
+    auto* tabs = new QTabBar;
+    tabs->setObjectName(objectName);
+    tabs->setProperty("role", "views");
+    tabs->setDrawBase(false);
+    tabs->setExpanding(false);
+    for (const QString& title : titles)
+        tabs->addTab(title);
+    return tabs;
+}
+
+QPlainTextEdit* makeListing(const char* objectName, const QString& accessibleName)
+{
+    auto* listing = new QPlainTextEdit;
+    listing->setObjectName(objectName);
+    listing->setAccessibleName(accessibleName);
+    listing->setReadOnly(true);
+    listing->setLineWrapMode(QPlainTextEdit::NoWrap);
+    listing->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    listing->setTabStopDistance(4 * listing->fontMetrics().horizontalAdvance(u' '));
+    return listing;
 }
 
 QIcon colorDot(const QString& color)
@@ -153,8 +220,9 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/)
                      fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
 }
 
-Choice::Choice()
+Choice::Choice(const QStringList& items)
 {
+    addItems(items);
     setSizeAdjustPolicy(AdjustToContents);
 }
 
@@ -168,23 +236,46 @@ void Choice::paintEvent(QPaintEvent* event)
     painter.drawPolyline(QPolygonF({{-3.5, -1.5}, {0, 2}, {3.5, -1.5}}));
 }
 
-Banner::Banner()
+Callout::Callout(const char* objectName, std::initializer_list<QWidget*> buttons)
 {
-    QPushButton* dismiss = makeButton(tr("Dismiss"), "dismiss", "link");
-    connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
-    QHBoxLayout* layout = row({m_label, dismiss});
-    layout->setStretch(0, 1);
-    layout->setContentsMargins(Gap + 2, 5, 6, 5);
+    setObjectName(objectName);
+    QHBoxLayout* layout = row(buttons);
+    layout->insertWidget(0, m_label, 1);
+    layout->setContentsMargins(Gap + 2, 8, 8, 8);
     setLayout(layout);
     hide();
 }
 
-void Banner::display(const QString& text, const char* role)
+void Callout::display(const QString& text, const char* role)
 {
     m_label->setText(text);
-    setProperty("role", role);
-    style()->polish(this);
+    setRole(*this, role);
     setVisible(!text.isEmpty());
+}
+
+Banner::Banner()
+    : Callout("banner")
+{
+    QPushButton* dismiss = makeButton(tr("Dismiss"), "dismiss", "link");
+    connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
+    layout()->addWidget(dismiss);
+    layout()->setContentsMargins(Gap + 2, 5, 6, 5);
+}
+
+Figure::Figure(const char* objectName, const QString& caption)
+{
+    m_value->setObjectName(objectName);
+    m_value->setAccessibleDescription(caption);
+    QVBoxLayout* layout = column({makeLabel(caption, "muted"), m_value, m_detail});
+    layout->setSpacing(1);
+    setLayout(layout);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed); // so that a row of them does not shift as they change
+}
+
+void Figure::display(const QString& value, const QString& detail)
+{
+    m_value->setText(value.isEmpty() ? QStringLiteral("–") : value);
+    m_detail->setFullText(detail);
 }
 
 } // namespace kc::ui

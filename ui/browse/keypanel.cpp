@@ -25,6 +25,8 @@ KeyPanel::KeyPanel(Instance& instance)
     m_error->setObjectName("keyError");
     m_refine->setToolTip(
         plainToolTip(tr("Walks the whole key in paced batches, and works out its size from every element.")));
+    m_split->setToolTip(
+        plainToolTip(tr("Plans how to make several smaller keys of this one. Nothing is written yet.")));
     m_read->setToolTip(plainToolTip(tr("Reads a small slice at a time. Nothing is written.")));
 
     const std::array names{tr("Database"), tr("Type"), tr("Size"), tr("Length"), tr("TTL"), tr("Severity")};
@@ -44,6 +46,7 @@ KeyPanel::KeyPanel(Instance& instance)
     contents->addWidget(m_name);
     contents->addLayout(m_facts);
     contents->addLayout(row({m_read, m_measure, m_refine, m_cancel, nullptr}));
+    contents->addWidget(m_split);
     contents->addWidget(m_remark);
     contents->addWidget(m_error);
     contents->addWidget(m_contents, 1000);
@@ -56,6 +59,10 @@ KeyPanel::KeyPanel(Instance& instance)
     connect(copy, &QPushButton::clicked, this, [this, &selection] {
         if (const auto& state = selection.state())
             QGuiApplication::clipboard()->setText(printable(state->key.name, m_instance.charset()));
+    });
+    connect(m_split, &QPushButton::clicked, this, [this, &selection] {
+        if (const auto& state = selection.state())
+            emit m_instance.splitWanted({state->key});
     });
     connect(m_measure, &QPushButton::clicked, &selection, &Selection::measureAgain);
     connect(m_refine, &QPushButton::clicked, &selection, &Selection::refine);
@@ -80,6 +87,7 @@ void KeyPanel::showState()
     m_measure->setEnabled(isIdle);
     m_read->setEnabled(isIdle && !key.gone && key.type != KeyType::Unknown && key.type < KeyType::Other);
     m_refine->setVisible(isIdle && !key.gone && isCollection(key.type) && key.accuracy != Accuracy::Exact);
+    m_split->setEnabled(!key.gone);
     m_cancel->setVisible(!isIdle);
     m_contents->setVisible(state->page.has_value());
 

@@ -25,6 +25,7 @@ private:
     QPushButton* m_measure = makeButton(tr("Measure again"), "measureAgain");
     QPushButton* m_refine = makeButton(tr("Refine"), "refine");
     QPushButton* m_read = makeButton(tr("Read"), "read");
+    QPushButton* m_split = makeButton(tr("Split…"), "split", "primary");
     QPushButton* m_cancel = makeButton(tr("Cancel"), "cancel");
     ContentsView* m_contents;
 };

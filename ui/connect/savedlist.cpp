@@ -5,15 +5,6 @@
 #include "ui/connect/connectiondialog.h"
 
 namespace kc::ui {
-namespace {
-
-void showIfAny(QLabel& label, const QString& text)
-{
-    label.setText(text);
-    label.setVisible(!text.isEmpty());
-}
-
-} // namespace
 
 SavedList::SavedList()
     : m_table(new CellTable(

@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "ui/base/theme.h"
+#include "ui/split/splitmenu.h"
 
 namespace kc::ui {
 namespace {
@@ -52,6 +53,10 @@ HotChart::HotChart(Instance& instance)
     connect(this, &QCustomPlot::plottableClick, this, [this](QCPAbstractPlottable* graph) {
         if (m_graphKeys.contains(graph))
             m_instance.selection().pick(m_graphKeys.value(graph));
+    });
+    addSplitMenu(*this, instance, [this](const QPoint& position) {
+        const QCPAbstractPlottable* graph = plottableAt(position);
+        return m_graphKeys.contains(graph) ? SplitTargets{{m_graphKeys.value(graph)}} : SplitTargets();
     });
 }
 

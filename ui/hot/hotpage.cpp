@@ -4,6 +4,7 @@
 #include "core/report/exports.h"
 #include "ui/base/theme.h"
 #include "ui/hot/hotchart.h"
+#include "ui/split/splitmenu.h"
 
 namespace kc::ui {
 namespace {
@@ -52,6 +53,8 @@ HotPage::HotPage(Instance& instance, std::function<Pace()> pace)
     connect(m_table, &CellTable::rowPicked, this, [this, &watch](int row) {
         m_instance.selection().pick(watch.view()->ranking.keys.at(static_cast<size_t>(row)).key);
     });
+    addSplitMenuToRows(*m_table, instance,
+                       [&watch](size_t row) { return SplitTargets{{watch.view()->ranking.keys.at(row).key}}; });
     connect(&watch, &WatchController::progressed, this, &HotPage::showProgress);
     connect(&watch, &WatchController::ended, this, &HotPage::showOutcome);
     connect(&watch, &WatchController::viewChanged, this, &HotPage::showView);

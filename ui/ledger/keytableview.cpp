@@ -4,6 +4,7 @@
 #include "core/keys/keylabels.h"
 #include "ui/base/theme.h"
 #include "ui/base/widgets.h"
+#include "ui/split/splitmenu.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -54,6 +55,11 @@ KeyTableView::KeyTableView(Instance& instance)
     connect(header, &QHeaderView::sectionClicked, this, &KeyTableView::sortBy);
     connect(m_scrollBar, &QScrollBar::valueChanged, this, &KeyTableView::showWindow);
     connect(m_table, &CellTable::rowPicked, this, [this](int row) { pickRow(m_scrollBar->value() + row); });
+    addSplitMenuToRows(*m_table, instance, [this](size_t row) {
+        const KeyView& view = *m_instance.views().keys();
+        const size_t place = static_cast<size_t>(m_scrollBar->value()) + row;
+        return place < view.rows.size() ? SplitTargets{{view.keys->listed(view.rows[place]).ref}} : SplitTargets();
+    });
     connect(&instance.views(), &LedgerViews::keysChanged, this, &KeyTableView::showView);
     connect(&instance, &Instance::appearanceChanged, this, &KeyTableView::showWindow);
     connect(&instance.selection(), &Selection::keyChanged, this, [this] {

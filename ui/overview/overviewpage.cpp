@@ -5,6 +5,7 @@
 #include "ui/base/theme.h"
 #include "ui/overview/servercards.h"
 #include "ui/overview/shardtable.h"
+#include "ui/split/splitmenu.h"
 
 namespace kc::ui {
 namespace {
@@ -87,6 +88,10 @@ OverviewPage::OverviewPage(Instance& instance)
     connect(m_worst, &CellTable::rowPicked, this, [this](int row) {
         m_instance.selection().pick(m_instance.views().totals()->worst.at(static_cast<size_t>(row)));
     });
+    addSplitMenuToRows(*m_worst, instance,
+                       [&views](size_t row) { return SplitTargets{{views.totals()->worst.at(row).ref}}; });
+    addSplitMenuToRows(*m_families, instance,
+                       [this, &views](size_t row) { return targetsUnder(*views.tree(), m_listedFamilies.at(row).id); });
     const auto openLedger = [this](const KeyFilter& filter) {
         m_instance.setFilter(filter);
         emit ledgerWanted();
@@ -170,7 +175,7 @@ void OverviewPage::showFamilies()
             const PatternTree::Node& node = tree->node(id);
             Cell name = Cell::name(m_instance.label(node.pattern));
             name.color = colors::ofType(node.mainType());
-            name.toolTip += u'\n' + tr("Double-click to list these keys.");
+            name.toolTip += u'\n' + tr("Double-click to list these keys, right-click to split them.");
             rows.push_back(tallyRow(name, node.own, tree->node(RootPattern).total));
             const double lasting = static_cast<double>(node.withoutTtl) / static_cast<double>(node.total.keys);
             rows.back().push_back(node.withoutTtl > 0 ? Cell{formatShare(lasting)} : Cell());

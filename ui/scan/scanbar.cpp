@@ -19,11 +19,6 @@ ScanBar::ScanBar(Instance& instance)
     m_match->setPlaceholderText(tr("Every key, or user:*"));
     m_match->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 21);
     m_pace->setObjectName("pace");
-    m_pace->setAccessibleName(tr("Pace"));
-    m_pace->addItems({tr("Auto pace"), tr("Gentle pace"), tr("Full speed")});
-    m_pace->setToolTip(plainToolTip(tr("Auto: full speed on an idle server, giving way as its clients need it.\n"
-                                       "Gentle: always at most 5% of the server's time.\n"
-                                       "Full speed: competes with the server's own clients.")));
     m_scan->setToolTip(tr("Scan (F5)"));
     m_status->setObjectName("scanStatus");
     m_detail->setObjectName("scanDetail");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/base/widgets.h"
+#include "ui/scan/pacechoice.h"
 #include "ui/session/instance.h"
 
 #include <QLineEdit>
@@ -27,7 +28,7 @@ private:
     Instance& m_instance;
     QComboBox* m_database = new Choice;
     QLineEdit* m_match = new QLineEdit;
-    QComboBox* m_pace = new Choice;
+    QComboBox* m_pace = makePaceChoice();
     QPushButton* m_scan = makeButton(tr("Scan"), "scan", "primary");
     QPushButton* m_pause = makeButton(tr("Pause"), "pause");
     QPushButton* m_stop = makeButton(tr("Stop"), "stop");

@@ -9,7 +9,8 @@ namespace kc::ui {
 
 Instance::Instance(const Profile& profile, Endpoint endpoint, const Deployment& deployment,
                    const Preferences& preferences)
-    : m_endpoint(std::move(endpoint))
+    : m_profile(profile)
+    , m_endpoint(std::move(endpoint))
     , m_deployment(std::make_shared<Deployment>(deployment))
     , m_title(profile.name)
     , m_color(profile.color)
@@ -41,6 +42,14 @@ Instance::Instance(const Profile& profile, Endpoint endpoint, const Deployment& 
         if (m_watch.view())
             m_views.setHotKeys(m_watch.view()->ranking.keys);
     });
+}
+
+bool Instance::serves(const JobRecord& job) const
+{
+    const Profile& other = job.connection;
+    if (!m_profile.id.isEmpty() && m_profile.id == other.id)
+        return true;
+    return m_profile.url == other.url && m_profile.sshHost == other.sshHost && (m_profile.writable || !other.writable);
 }
 
 void Instance::setPreferences(const Preferences& preferences)

@@ -7,6 +7,8 @@
 #include "ui/session/ledgerviews.h"
 #include "ui/session/scancontroller.h"
 #include "ui/session/selection.h"
+#include "ui/session/splitjobs.h"
+#include "ui/session/splittarget.h"
 #include "ui/session/watchcontroller.h"
 
 #include <QColor>
@@ -19,6 +21,7 @@ class Instance : public QObject {
 public:
     Instance(const Profile& profile, Endpoint endpoint, const Deployment& deployment, const Preferences& preferences);
 
+    const Profile& profile() const { return m_profile; }
     const Endpoint& endpoint() const { return m_endpoint; }
     const Deployment& deployment() const { return *m_deployment; }
     const ServerState& server() const { return m_server; } // all shards together
@@ -29,6 +32,10 @@ public:
     WatchController& watch() { return m_watch; }
     LedgerViews& views() { return m_views; }
     Selection& selection() { return m_selection; }
+    SplitJobs& jobs() { return m_jobs; }
+
+    // Whether the job was made through this connection, or one that is as good.
+    bool serves(const JobRecord& job) const;
 
     const Thresholds& thresholds() const { return m_views.query().thresholds; }
     int64_t memoryBudget() const { return m_memoryBudget; }
@@ -48,10 +55,12 @@ public:
 signals:
     void serverChanged();
     void appearanceChanged(); // thresholds, character set or colours
+    void splitWanted(const kc::ui::SplitTarget& target);
     void notice(const QString& text);
     void problem(const QString& text);
 
 private:
+    Profile m_profile;
     Endpoint m_endpoint;
     std::shared_ptr<const Deployment> m_deployment;
     ServerState m_server = m_deployment->total();
@@ -63,6 +72,7 @@ private:
     WatchController m_watch;
     LedgerViews m_views;
     Selection m_selection;
+    SplitJobs m_jobs{m_endpoint};
     std::vector<std::unique_ptr<Job>> m_saves;
 };
 

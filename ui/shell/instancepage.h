@@ -1,17 +1,20 @@
 #pragma once
 
 #include "core/demo/demo.h"
+#include "ui/base/widgets.h"
 #include "ui/session/instance.h"
-
-#include <QTabBar>
 
 namespace kc::ui {
 
-// One server's tab: the scan bar, the four views and the selected key.
+class JobsPage;
+class ScanBar;
+class Wizard;
+
+// One server's tab: the scan bar, the views and the selected key, or the split wizard in their place.
 class InstancePage : public QWidget {
     Q_OBJECT
 public:
-    enum View { Overview, Ledger, Treemap, HotKeys };
+    enum View { Overview, Ledger, Treemap, HotKeys, Jobs };
 
     // The demo, if there is one, lasts as long as this page.
     InstancePage(std::unique_ptr<Instance> instance, std::unique_ptr<Demo> demo);
@@ -19,13 +22,30 @@ public:
     Q_DISABLE_COPY_MOVE(InstancePage)
 
     Instance& instance() { return *m_instance; }
+    void showJobs();
+    void openJob(const JobRecord& job);
+    // What the user should know before this tab is closed, if anything.
+    QString riskOfClosing() const;
 
 signals:
     void thresholdsWanted();
+    void connectWanted(const kc::JobRecord& job);
 
 private:
+    QWidget* makeViews();
+    void showWizard(Wizard* wizard);
+    void closeWizard();
+    void followJobs();
+
     std::unique_ptr<Demo> m_demo;
     std::unique_ptr<Instance> m_instance;
+    ScanBar* m_scanBar;
+    Banner* m_banner = new Banner;
+    QTabBar* m_tabs = makeTabBar("views");
+    JobsPage* m_jobsPage;
+    QWidget* m_views;
+    QVBoxLayout* m_layout;
+    Wizard* m_wizard = nullptr;
 };
 
 } // namespace kc::ui

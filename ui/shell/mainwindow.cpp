@@ -1,13 +1,17 @@
 #include "ui/shell/mainwindow.h"
 
 #include "ui/base/theme.h"
+#include "ui/connect/jobconnection.h"
 #include "ui/ledger/thresholdsdialog.h"
 #include "ui/shell/instancepage.h"
 #include "ui/shell/startpage.h"
+#include "ui/split/jobspage.h"
 
 #include <QActionGroup>
+#include <QCloseEvent>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QTimer>
 
 namespace kc::ui {
 
@@ -27,7 +31,7 @@ MainWindow::MainWindow()
     addMenus();
     resize(1280, 760);
 
-    connect(add, &QPushButton::clicked, this, &MainWindow::addStartPage);
+    connect(add, &QPushButton::clicked, this, [this] { addStartPage(); });
     connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::showCurrentTab);
     addStartPage();
 }
@@ -35,8 +39,9 @@ MainWindow::MainWindow()
 void MainWindow::addMenus()
 {
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addAction(tr("&New connection"), QKeySequence("Ctrl+T"), this, &MainWindow::addStartPage);
+    file->addAction(tr("&New connection"), QKeySequence("Ctrl+T"), this, [this] { addStartPage(); });
     file->addAction(tr("Try the &demo"), this, &MainWindow::openDemo);
+    file->addAction(tr("Split &jobs"), QKeySequence("Ctrl+J"), this, &MainWindow::showJobs);
     file->addSeparator();
     file->addAction(tr("&Close tab"), QKeySequence("Ctrl+W"), this, [this] { closeTab(m_tabs->currentIndex()); });
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -73,14 +78,19 @@ void MainWindow::addMenus()
     });
 }
 
-StartPage* MainWindow::addStartPage()
+StartPage* MainWindow::addStartPage(const std::optional<JobRecord>& jobToOpen)
 {
     auto* start = new StartPage;
+    connect(start, &StartPage::jobsWanted, this, &MainWindow::showJobs);
     connect(start, &StartPage::connected, this,
-            [this, start](const Profile& profile, const Endpoint& endpoint, const Deployment& deployment) {
+            [this, start, jobToOpen](const Profile& profile, const Endpoint& endpoint, const Deployment& deployment) {
                 auto* page = new InstancePage(std::make_unique<Instance>(profile, endpoint, deployment, m_preferences),
                                               start->takeDemo());
                 connect(page, &InstancePage::thresholdsWanted, this, &MainWindow::editThresholds);
+                connect(page, &InstancePage::connectWanted, this, &MainWindow::connectAndOpen);
+                // If the job's server did not answer, the user may since have asked for another.
+                if (jobToOpen && page->instance().serves(*jobToOpen))
+                    page->openJob(*jobToOpen);
                 const int index = m_tabs->indexOf(start);
                 insertTab(index, page, page->instance().title());
                 m_tabs->setTabIcon(index, colorDot(profile.color));
@@ -128,10 +138,66 @@ Instance* MainWindow::currentInstance() const
 
 void MainWindow::closeTab(int index)
 {
-    const std::unique_ptr<QWidget> page(m_tabs->widget(index));
-    m_tabs->removeTab(index);
+    QWidget* page = m_tabs->widget(index);
+    const auto* instancePage = qobject_cast<InstancePage*>(page);
+    if (const QString risk = instancePage ? instancePage->riskOfClosing() : QString(); !risk.isEmpty())
+        askConsent(this, risk, tr("Stop it and close"), [this, page] { removeTab(page); });
+    else
+        removeTab(page);
+}
+
+void MainWindow::removeTab(QWidget* page)
+{
+    const std::unique_ptr<QWidget> owned(page);
+    m_tabs->removeTab(m_tabs->indexOf(page));
     if (m_tabs->count() == 0)
         addStartPage();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    QStringList risks;
+    for (const InstancePage* page : findChildren<InstancePage*>())
+        risks << page->riskOfClosing();
+    risks.removeAll(QString());
+    if (risks.isEmpty() || m_mayStopSteps)
+        return;
+    event->ignore();
+    askConsent(this, risks.join("\n\n"), tr("Stop it and quit"), [this] {
+        m_mayStopSteps = true;
+        QTimer::singleShot(0, this, &QWidget::close); // once the question has gone
+    });
+}
+
+// Without a connection, the jobs get a tab of their own.
+void MainWindow::showJobs()
+{
+    if (auto* page = qobject_cast<InstancePage*>(m_tabs->currentWidget())) {
+        page->showJobs();
+        return;
+    }
+    auto* jobs = findChild<JobsPage*>("jobsTab");
+    if (!jobs) {
+        jobs = new JobsPage(nullptr);
+        jobs->setObjectName("jobsTab");
+        jobs->setAutoFillBackground(true);
+        jobs->layout()->setContentsMargins(Gap + 2, Gap + 2, Gap + 2, Gap + 2);
+        connect(jobs, &JobsPage::connectWanted, this, &MainWindow::connectAndOpen);
+        insertTab(m_tabs->count(), jobs, tr("Split jobs"));
+    }
+    m_tabs->setCurrentWidget(jobs);
+}
+
+void MainWindow::connectAndOpen(const JobRecord& job)
+{
+    for (InstancePage* page : findChildren<InstancePage*>()) {
+        if (page->instance().serves(job)) {
+            m_tabs->setCurrentWidget(page);
+            page->openJob(job);
+            return;
+        }
+    }
+    chooseJobConnection(this, job, [this, job](const Profile& profile) { addStartPage(job)->open(profile); });
 }
 
 void MainWindow::showCurrentTab()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/split/jobrecord.h"
 #include "core/store/preferences.h"
 
 #include <QMainWindow>
@@ -20,12 +21,18 @@ public:
     void openUrl(const QString& url);
     Instance* currentInstance() const;
 
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
 private:
     void addMenus();
-    StartPage* addStartPage();
+    StartPage* addStartPage(const std::optional<JobRecord>& jobToOpen = {});
     StartPage* idleStartPage();
     void insertTab(int index, QWidget* page, const QString& title);
     void closeTab(int index);
+    void removeTab(QWidget* page);
+    void showJobs();
+    void connectAndOpen(const JobRecord& job);
     void showCurrentTab();
     void editThresholds();
     void applyPreferences();
@@ -33,6 +40,7 @@ private:
     Preferences m_preferences = Preferences::load();
     QTabWidget* m_tabs = nullptr;
     QAction* m_gb18030 = nullptr;
+    bool m_mayStopSteps = false;
 };
 
 } // namespace kc::ui

@@ -63,6 +63,8 @@ StartPage::StartPage()
          makeParagraph(tr("Find every big key and hot key in Redis or Valkey, without hurting the server."), "muted"),
          makeLabel()});
     contents->addLayout(ways);
+    QPushButton* jobs = makeButton(tr("Resume or import a split job ›"), "showJobs", "link");
+    contents->addLayout(row({nullptr, jobs}));
     auto* centre = new QWidget;
     centre->setLayout(contents);
     centre->setMaximumWidth(fontMetrics().horizontalAdvance(u'0') * 136);
@@ -84,6 +86,7 @@ StartPage::StartPage()
     });
     connect(m_saved, &SavedList::addWanted, this, &StartPage::saveAsTyped);
     connect(&m_connector, &Connector::failed, this, &StartPage::stop);
+    connect(jobs, &QPushButton::clicked, this, &StartPage::jobsWanted);
     connect(m_tryDemo, &QPushButton::clicked, this, &StartPage::startDemo);
     connect(m_address, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_port->setEnabled(!text.contains(u'/') && text.count(u':') != 1); // or the address has its own
@@ -145,8 +148,7 @@ void StartPage::startDemo()
 void StartPage::check(const Result<Endpoint>& endpoint)
 {
     if (endpoint)
-        open({.name = m_demo ? tr("Demo shop") : QString(), .url = endpoint->url(), .writable = m_demo != nullptr},
-             secretsOf(*endpoint));
+        open(m_demo ? Demo::profileFor(*endpoint) : Profile{.url = endpoint->url()}, secretsOf(*endpoint));
     else
         stop(endpoint.error().message);
 }

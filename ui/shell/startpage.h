@@ -16,18 +16,19 @@ public:
     StartPage();
 
     void connectTo(const QString& source); // a URL, or a saved connection's name
+    void open(const Profile& profile, const Secrets& typed = {});
     void startDemo();
     bool isBusy() const { return m_connector.isBusy() || m_demo; }
     std::unique_ptr<Demo> takeDemo() { return std::move(m_demo); }
 
 signals:
     void connected(const kc::Profile& profile, const kc::Endpoint& endpoint, const kc::Deployment& deployment);
+    void jobsWanted();
 
 private:
     Result<Endpoint> typedEndpoint() const;
     void connectAsTyped();
     void saveAsTyped();
-    void open(const Profile& profile, const Secrets& typed = {});
     void check(const Result<Endpoint>& endpoint);
     void showActivity(const QString& activity);
     void stop(const QString& problem);

@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
 #include "ui/base/theme.h"
+#include "ui/split/splitmenu.h"
 
 #include <QBuffer>
 #include <QHeaderView>
@@ -34,7 +35,7 @@ TreemapPage::TreemapPage(Instance& instance)
 
     QHBoxLayout* header = row({nullptr, m_measure, m_save});
     header->insertLayout(0, m_breadcrumb);
-    QHBoxLayout* footer = row({m_legend, m_showKeys});
+    QHBoxLayout* footer = row({m_legend, m_splitFamily, m_showKeys});
     footer->setStretch(0, 1);
     QVBoxLayout* map = column();
     map->addLayout(header);
@@ -56,6 +57,12 @@ TreemapPage::TreemapPage(Instance& instance)
     connect(m_map, &TreemapView::patternOpened, this, &TreemapPage::open);
     connect(m_save, &QPushButton::clicked, this, &TreemapPage::savePicture);
     connect(m_showKeys, &QPushButton::clicked, this, &TreemapPage::ledgerWanted);
+    connect(m_splitFamily, &QPushButton::clicked, this,
+            [this] { emit m_instance.splitWanted(targetsUnder(*m_tree, markedPattern()).at(0)); });
+    addSplitMenu(*m_table, instance, [this](const QPoint& position) {
+        const QModelIndex index = m_table->indexAt(position);
+        return index.isValid() ? targetsUnder(*m_tree, PrefixModel::patternAt(index)) : SplitTargets();
+    });
     connect(m_table, &QTreeView::activated, this,
             [this](const QModelIndex& index) { open(PrefixModel::patternAt(index)); });
     connect(m_table, &QTreeView::expanded, this,
@@ -142,10 +149,17 @@ void TreemapPage::showLegend()
     m_legend->setMinimumHeight(m_showKeys->sizeHint().height());
 }
 
-void TreemapPage::showFilter()
+PatternId TreemapPage::markedPattern() const
 {
     const auto& filter = m_instance.views().query().filter.pattern;
-    const PatternId marked = filter && m_tree ? m_tree->counterpart(*filter->trie, filter->id) : RootPattern;
+    return filter && m_tree ? m_tree->counterpart(*filter->trie, filter->id) : RootPattern;
+}
+
+void TreemapPage::showFilter()
+{
+    const PatternId marked = markedPattern();
+    const SplitTargets targets = marked == RootPattern ? SplitTargets() : targetsUnder(*m_tree, marked);
+    m_splitFamily->setVisible(targets.size() == 1 && targets[0].isFamily);
     m_showKeys->setVisible(marked != RootPattern);
     if (marked != RootPattern)
         m_showKeys->setText(tr("List %1 in the ledger ›").arg(formatKeyCount(m_tree->node(marked).total.keys)));

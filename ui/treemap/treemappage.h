@@ -24,6 +24,7 @@ private:
     void pick(PatternId pattern);
     void showBreadcrumb();
     void showLegend();
+    PatternId markedPattern() const;
     void showFilter();
     void savePicture();
     Measure measure() const { return static_cast<Measure>(m_measure->currentIndex()); }
@@ -41,6 +42,7 @@ private:
     QComboBox* m_measure = new Choice;
     QLabel* m_legend = new QLabel;
     QPushButton* m_save = makeButton(tr("Save PNG…"), "savePng");
+    QPushButton* m_splitFamily = makeButton(tr("Split them all…"), "splitFamily", "link");
     QPushButton* m_showKeys = makeButton({}, "showKeys", "link");
 };
 

@@ -4,6 +4,7 @@
 #include "core/keys/keylabels.h"
 #include "ui/base/theme.h"
 #include "ui/base/widgets.h"
+#include "ui/split/splitmenu.h"
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -29,6 +30,12 @@ TreemapView::TreemapView(Instance& instance)
     setMinimumSize(200, 150);
     connect(&instance, &Instance::appearanceChanged, this, &TreemapView::invalidate);
     connect(&instance.selection(), &Selection::keyChanged, this, qOverload<>(&QWidget::update));
+    addSplitMenu(*this, instance, [this](const QPoint& position) {
+        const Tile* tile = tileAt(position);
+        if (!tile)
+            return SplitTargets();
+        return tile->key ? SplitTargets{{tile->key->ref}} : targetsUnder(*m_tree, tile->pattern);
+    });
 }
 
 void TreemapView::display(std::shared_ptr<const PatternTree> tree, PatternId root, Measure measure)
@@ -89,7 +96,7 @@ QString TreemapView::describe(const Tile& tile) const
     if (const PatternTree::Node& node = m_tree->node(tile.pattern);
         tile.kind != Tile::Kind::Rest && node.withoutTtl > 0)
         lines << tr("%1 never expire").arg(share(node.withoutTtl, node.total.keys));
-    lines << tr("Click to filter the ledger, double-click to open");
+    lines << tr("Click to filter the ledger, double-click to open, right-click to split");
     return lines.join(u'\n');
 }
 

@@ -1,0 +1,224 @@
+#include "ui/split/jobspage.h"
+
+#include "core/keys/keylabels.h"
+#include "core/report/exportfile.h"
+#include "ui/base/deliver.h"
+#include "ui/base/theme.h"
+#include "ui/split/jobtext.h"
+
+#include <QFileDialog>
+
+namespace kc::ui {
+namespace {
+
+Cell phaseCell(const JobRecord& job, bool isRunning)
+{
+    if (isRunning)
+        return {QObject::tr("Running"), {}, Cell::Look::Badge, colors::accent()};
+    const Phase phase = job.state.phase;
+    QColor color = phase == Phase::Purged ? colors::success() : colors::warning();
+    if (phase == Phase::Planned || phase == Phase::RolledBack)
+        color = colors::muted();
+    return {phaseTitle(phase), markerMeaning(job.state.marker), Cell::Look::Badge, color};
+}
+
+} // namespace
+
+JobsPage::JobsPage(const Instance* instance)
+    : m_instance(instance)
+    , m_jobs(new CellTable("jobs",
+                           {{tr("Key"), 0, Qt::AlignLeft},
+                            {tr("Plan"), 28, Qt::AlignLeft},
+                            {tr("State"), 16, Qt::AlignLeft},
+                            {tr("Next"), 9, Qt::AlignLeft},
+                            {tr("Connection"), 22, Qt::AlignLeft},
+                            {tr("Last change"), 17, Qt::AlignLeft},
+                            {tr("Job"), 12, Qt::AlignLeft, tr("Its id, for keycleave-cli split.")}}))
+    , m_history(new CellTable("history",
+                              {{tr("Time"), 17, Qt::AlignLeft},
+                               {tr("Step"), 9, Qt::AlignLeft},
+                               {tr("Outcome"), 9, Qt::AlignLeft},
+                               {tr("Details"), 0, Qt::AlignLeft}}))
+{
+    m_jobs->setAccessibleName(tr("Split jobs"));
+    m_jobs->setOptionalColumns({6, 5, 1});
+    m_jobs->setEmptyText(tr("No jobs yet. To split a key, pick it in any view and press Split."));
+    m_history->setAccessibleName(tr("History of the chosen job, newest first"));
+    m_history->setSelectionMode(QAbstractItemView::NoSelection);
+    m_message->setObjectName("jobsMessage");
+    m_openHere->setToolTip(plainToolTip(
+        tr("For the same server under another address. A step is refused if it is not the job's own deployment.")));
+    QPushButton* importButton = makeButton(tr("Import…"), "importJob");
+    QVBoxLayout* jobs = column({m_message, m_unreadable});
+    jobs->addWidget(m_jobs, 1);
+    jobs->addLayout(row({m_open, m_openHere, m_export, m_forget, nullptr, importButton}));
+    QVBoxLayout* history = column({makeHeading(tr("History")), m_history});
+    history->setSpacing(2);
+    QVBoxLayout* layout = column();
+    layout->setSpacing(Gap);
+    layout->addWidget(makeCard(jobs), 1);
+    layout->addWidget(makeCard(history), 1);
+    setLayout(layout);
+
+    connect(m_jobs, &CellTable::rowPicked, this,
+            [this](int index) { choose(m_listing.value()->stored.jobs.at(static_cast<size_t>(index)).id); });
+    connect(m_jobs, &CellTable::activated, this, &JobsPage::openChosen);
+    connect(m_open, &QPushButton::clicked, this, &JobsPage::openChosen);
+    connect(m_openHere, &QPushButton::clicked, this, [this] { emit openWanted(JobRecord(*chosen())); });
+    connect(m_export, &QPushButton::clicked, this, &JobsPage::exportChosen);
+    connect(m_forget, &QPushButton::clicked, this, &JobsPage::forgetChosen);
+    connect(importButton, &QPushButton::clicked, this, &JobsPage::importJob);
+    connect(&m_clock, &QTimer::timeout, this, [this] { m_listing.refreshSoon(); });
+    showChosen();
+}
+
+Refresher<JobsPage::Listing>::Compute JobsPage::prepareListing()
+{
+    return [](const std::stop_token&) {
+        auto listing = std::make_shared<Listing>(Listing{journal::list()});
+        for (const JobRecord& job : listing->stored.jobs) {
+            if (journal::isRunning(job.id))
+                listing->runningIds << job.id;
+        }
+        return listing;
+    };
+}
+
+// Other tabs and the command line change the journal too.
+void JobsPage::showEvent(QShowEvent* /*event*/)
+{
+    m_listing.refreshNow();
+    m_clock.start(1s);
+}
+
+void JobsPage::hideEvent(QHideEvent* /*event*/)
+{
+    m_clock.stop();
+}
+
+void JobsPage::choose(const QString& id)
+{
+    m_chosenId = id;
+    showJobs();
+}
+
+// The newest job stands in for one that is not listed.
+const JobRecord* JobsPage::chosen() const
+{
+    if (!m_listing.value() || m_listing.value()->stored.jobs.empty())
+        return nullptr;
+    const std::vector<JobRecord>& jobs = m_listing.value()->stored.jobs;
+    const auto found = std::ranges::find(jobs, m_chosenId, &JobRecord::id);
+    return found == jobs.end() ? &jobs.front() : &*found;
+}
+
+void JobsPage::showJobs()
+{
+    if (!m_listing.value())
+        return;
+    const Listing& listing = *m_listing.value();
+    CellRows rows;
+    for (const JobRecord& job : listing.stored.jobs) {
+        Cell key =
+            Cell::name(nameLabel(job.plan.source, job.connection.showsGb18030 ? Charset::Gb18030 : Charset::Utf8));
+        key.color = colors::ofType(job.plan.type);
+        const QString plan = job.plan.summary() + ", " + modeTitle(job.plan);
+        rows.push_back({key,
+                        {plan, plan},
+                        phaseCell(job, listing.runningIds.contains(job.id)),
+                        {job.nextStep() ? stepTitle(*job.nextStep()) : QString()},
+                        {connectionText(job.connection), job.connection.url,
+                         isServed(job) ? Cell::Look::Plain : Cell::Look::Muted},
+                        Cell::muted(job.history.empty() ? QString() : timeText(job.history.back().time)),
+                        {job.id, job.id, Cell::Look::Muted}});
+    }
+    m_jobs->setRows(std::move(rows), chosen() ? static_cast<int>(chosen() - listing.stored.jobs.data()) : -1);
+    m_unreadable->showProblem(listing.stored.problems.mid(0, 3).join(u'\n'));
+    showChosen();
+}
+
+void JobsPage::showChosen()
+{
+    const JobRecord* job = chosen();
+    m_open->setText(!job || isServed(*job) ? tr("Open") : tr("Connect and open"));
+    m_openHere->setVisible(job && m_instance && !isServed(*job));
+    for (QPushButton* button : {m_open, m_export, m_forget})
+        button->setEnabled(job != nullptr);
+    CellRows rows;
+    for (size_t left = job ? job->history.size() : 0; left > 0; --left) {
+        const JobEvent& event = job->history[left - 1];
+        rows.push_back({Cell::muted(timeText(event.time)),
+                        {event.step},
+                        outcomeCell(event.outcome),
+                        {event.text.simplified(), event.text}});
+    }
+    m_history->setRows(std::move(rows));
+}
+
+void JobsPage::openChosen()
+{
+    if (!chosen())
+        return;
+    const JobRecord job = *chosen();
+    if (isServed(job))
+        emit openWanted(job);
+    else
+        emit connectWanted(job);
+}
+
+void JobsPage::perform(std::function<Result<QString>()> work)
+{
+    m_worker = std::make_unique<Job>([this, work = std::move(work)](JobControl&) {
+        deliver(this, [this, outcome = work()] {
+            if (outcome)
+                m_message->showNotice(*outcome);
+            else
+                m_message->showProblem(outcome.error().message);
+            m_listing.refreshNow();
+        });
+    });
+}
+
+void JobsPage::exportChosen()
+{
+    const QString id = chosen()->id;
+    askSavePath(this, tr("Export the job"), QStringLiteral("split-%1.json").arg(id), [this, id](const QString& path) {
+        perform([id, path]() -> Result<QString> {
+            KC_LET(json, journal::exportJob(id));
+            KC_LET(file, ExportFile::open(path));
+            KC_TRY(file.write(json.toStdString()));
+            KC_TRY(file.commit());
+            return tr("Saved the job to %1. It holds no password and no value.").arg(path);
+        });
+    });
+}
+
+void JobsPage::importJob()
+{
+    auto* dialog = new QFileDialog(this, tr("Import a job"), {}, tr("JSON (*.json);;All files (*)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
+        perform([this, path] {
+            return journal::importJob(path).map([&](const JobRecord& job) {
+                deliver(this, [this, id = job.id] { choose(id); });
+                return tr("Imported job %1 from %2.").arg(job.id, path);
+            });
+        });
+    });
+    dialog->open();
+}
+
+void JobsPage::forgetChosen()
+{
+    const JobRecord& job = *chosen();
+    QString risk =
+        tr("Forget the job for “%1” and its history? The server is not touched.").arg(nameLabel(job.plan.source));
+    if (job.state.phase == Phase::Purged)
+        risk += u' ' + tr("Without the job, or an export of it, the split cannot be rolled back.");
+    askConsent(this, risk, tr("Forget"), [this, id = job.id] {
+        perform([id] { return journal::forget(id).map([&] { return tr("Forgot job %1.").arg(id); }); });
+    });
+}
+
+} // namespace kc::ui

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/split/journal.h"
+#include "ui/base/celltable.h"
+#include "ui/base/refresher.h"
+#include "ui/base/widgets.h"
+#include "ui/session/instance.h"
+
+namespace kc::ui {
+
+// Every split job on this computer, whichever connection or program made it, and the history of the chosen one.
+class JobsPage : public QWidget {
+    Q_OBJECT
+public:
+    // With no instance, every job needs a connection first.
+    explicit JobsPage(const Instance* instance);
+
+    void choose(const QString& id);
+
+signals:
+    void openWanted(const kc::JobRecord& job); // on this page's instance
+    void connectWanted(const kc::JobRecord& job);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
+private:
+    struct Listing {
+        journal::Listing stored;
+        QStringList runningIds;
+    };
+
+    static Refresher<Listing>::Compute prepareListing();
+    const JobRecord* chosen() const;
+    bool isServed(const JobRecord& job) const { return m_instance && m_instance->serves(job); }
+    void showJobs();
+    void showChosen();
+    void openChosen();
+    void exportChosen();
+    void importJob();
+    void forgetChosen();
+    // Runs on a worker, and gives a sentence that says what was done.
+    void perform(std::function<Result<QString>()> work);
+
+    const Instance* m_instance;
+    QString m_chosenId;
+    Refresher<Listing> m_listing{prepareListing, [this] { showJobs(); }};
+    QTimer m_clock;
+    CellTable* m_jobs;
+    CellTable* m_history;
+    Banner* m_message = new Banner;
+    Callout* m_unreadable = new Callout("unreadableJobs");
+    QPushButton* m_open = makeButton(tr("Open"), "openJob", "primary");
+    QPushButton* m_openHere = makeButton(tr("Open on this connection"), "openJobHere");
+    QPushButton* m_export = makeButton(tr("Export…"), "exportJob");
+    QPushButton* m_forget = makeButton(tr("Forget…"), "forgetJob");
+    std::unique_ptr<Job> m_worker;
+};
+
+} // namespace kc::ui
