@@ -133,8 +133,8 @@ class FacadeTest : public QObject {
         const auto writeLive = [&] {
             for (const Subject& subject : live) {
                 // The last two make a part and empty it.
-                const QStringList calls{"increment shared 1", "increment down -1", "increment brief 1000000",
-                                        subject.plan().type == KeyType::Hash ? "delete brief" : "remove brief"};
+                QStringList calls{"increment shared 1", "increment down -1", "increment brief 1000000",
+                                  subject.plan().type == KeyType::Hash ? "delete brief" : "remove brief"};
                 together(subject, [&](int) { return calls; });
             }
             ++rounds;
