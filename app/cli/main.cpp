@@ -79,15 +79,22 @@ CLI::App* describeAdd(CLI::App& connections, AddArguments& arguments)
     return &add;
 }
 
+// Points to the help of the innermost command that was named.
+QString helpHint(const CLI::App& app)
+{
+    QStringList words{"keycleave-cli"};
+    for (auto named = app.get_subcommands(); !named.empty(); named = named[0]->get_subcommands())
+        words << QString::fromStdString(named[0]->get_name());
+    return QObject::tr("Run %1 --help for the commands and their options.").arg(words.join(u' '));
+}
+
 // Names at most one flag, without its value: the rest may be a password.
 QString describeExtras(const std::vector<std::string>& words)
 {
     const auto flag = std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
     if (flag == words.end())
-        return QObject::tr(
-            "There are too many arguments. Run keycleave-cli --help for the commands and their options.");
-    return QObject::tr("There is no option %1. For a password, use --password-file or REDISCLI_AUTH. Run keycleave-cli "
-                       "--help for the rest.")
+        return QObject::tr("There are too many arguments.");
+    return QObject::tr("There is no option %1. For a password, use --password-file or REDISCLI_AUTH.")
         .arg(abbreviated(flag->substr(0, flag->starts_with("--") ? flag->find('=') : 2), 40));
 }
 
@@ -121,11 +128,9 @@ Exit run(int argc, char** argv)
     } catch (const CLI::Success& done) {
         return static_cast<Exit>(app.exit(done));
     } catch (const CLI::ExtrasError&) {
-        return complain({Error::Kind::Invalid, describeExtras(app.remaining(true))});
+        return complain({Error::Kind::Invalid, describeExtras(app.remaining(true)) + u'\n' + helpHint(app)});
     } catch (const CLI::ParseError& error) {
-        return complain({Error::Kind::Invalid,
-                         QObject::tr("%1\nRun keycleave-cli --help for the commands and their options.")
-                             .arg(withoutCredentials(error.what()))});
+        return complain({Error::Kind::Invalid, withoutCredentials(error.what()) + u'\n' + helpHint(app)});
     }
     platform::catchInterrupts();
     return std::ranges::find_if(actions, [](const auto& action) { return action.first->parsed(); })->second();

@@ -37,6 +37,15 @@ Result<std::string> parseText(const QString& text)
     return bytesFromText(text);
 }
 
+// Where a bare number might be meant as seconds or as milliseconds.
+Result<int64_t> parseTimeWithUnit(const QString& text)
+{
+    KC_LET(time, parseMilliseconds(text));
+    if (!text.trimmed().back().isLetter())
+        return fail(Error::Kind::Invalid, QObject::tr("Add a unit: %1ms or %1s.").arg(text.trimmed()));
+    return time;
+}
+
 template <typename Parser>
 auto orNone(Parser parse)
 {
@@ -58,7 +67,7 @@ void addLimits(CLI::App& command, Changes<JobLimits>& limits)
                        "Take over parts that the application's own dual writes made"),
              addRead(command, "--off-peak", "FROM-TO|none", into(limits, &JobLimits::offPeak, orNone(OffPeak::parse)),
                      "Copy only at these local times, like 01:00-05:30"),
-             addRead(command, "--latency-limit", "TIME", into(limits, &JobLimits::latencyLimitMs, parseMilliseconds),
+             addRead(command, "--latency-limit", "TIME", into(limits, &JobLimits::latencyLimitMs, parseTimeWithUnit),
                      "Stop when the server takes this long to answer, like 250ms"),
              addRead(command, "--error-limit", "N", into(limits, &JobLimits::errorLimit, parseCount),
                      "Stop after this many lost connections and the like in one step"),
@@ -144,7 +153,7 @@ void describePlan(CLI::App& split, Actions& actions)
         ->excludes(name);
     addSwitch(command, "--dual-writes", arguments->plan, &SplitPlan::dualWrites,
               "Keep the application running; it must follow the marker");
-    addRead(command, "--deadline", "TIME", into(arguments->plan, &SplitPlan::deadlineMs, parseMilliseconds),
+    addRead(command, "--deadline", "TIME", into(arguments->plan, &SplitPlan::deadlineMs, parseTimeWithUnit),
             "How long the application may act on one reading of the marker; 2s by default");
     command.add_flag("--dry-run", arguments->isDryRun, "Preview, and make no job");
     addPace(command, arguments->pace);

@@ -165,6 +165,7 @@ private slots:
         row("big --page-size 10", 2, "does not fit a hash");
         row("big --bucket-hash java", 2, "requires --buckets");
         row("big --deadline soon", 2, "not a length of time");
+        row("big --latency-limit 250", 2, "250ms or 250s");
         row("big --off-peak night", 2, "01:00-05:30");
         row("queue --page-size 10 --dual-writes", 2, "quiet mode");
         row("text --json-hash", 1, "JSON");
