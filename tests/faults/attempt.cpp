@@ -75,8 +75,8 @@ bool Attempt::strike(Fault fault)
         return takeOver();
     case Fault::Stall:
         return stall();
-    case Fault::IgnoredMarker: // spans steps, so the scenario stages it
-        break;
+    case Fault::IgnoredMarker:
+        return stray();
     }
     return false;
 }
@@ -264,6 +264,15 @@ bool Attempt::takeOver()
     m_run->signal(SIGCONT);
     m_run->finish();
     m_desk = desk;
+    return true;
+}
+
+// Just ahead of a commit, where only a WATCH can see it.
+bool Attempt::stray()
+{
+    if (!reachCommit(2))
+        return false;
+    m_writer.addStray();
     return true;
 }
 

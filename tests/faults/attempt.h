@@ -64,6 +64,7 @@ private:
     bool failOverLosingWrites();
     bool runSecond(bool isElsewhere);
     bool takeOver();
+    bool stray();
     bool stall();
     Desk colleagueDesk();
 

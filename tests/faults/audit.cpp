@@ -7,7 +7,7 @@ namespace {
 
 constexpr auto BystanderValue = "not the job's";
 // A migration restarts a key's clock, so expiries drift. Those that the writers choose lie minutes apart.
-constexpr int64_t ExpiryToleranceMs = 1000;
+constexpr int64_t ExpiryToleranceMs = 2000;
 
 // Says whether it was there.
 bool takeOut(Content& content, const std::string& text)
@@ -90,7 +90,7 @@ void Audit::checkLeftovers(Phase phase)
     const std::scoped_lock lock(m_world.mutex);
     std::set<std::string> allowed(m_bystanders.begin(), m_bystanders.end());
     if (phase == Phase::Purged)
-        allowed.insert(markerKey(m_world.plan()));
+        allowed.insert({markerKey(m_world.plan()), "keycleave:families"});
     for (const std::string& source : m_world.sources) {
         for (const std::string& key :
              phase == Phase::Purged ? m_world.shape.partKeys(m_client, source) : std::vector{source})

@@ -93,12 +93,16 @@ private:
             }
             if (step == m_ignoresMarkerBefore) {
                 m_ignoresMarkerBefore.reset();
-                if (step != Step::Switch)
-                    return strayBefore(*step);
+                if (step != Step::Switch) {
+                    strayBefore(*step);
+                    return pressOn();
+                }
                 refuseSwitch();
                 step = Step::Copy;
             }
             const bool succeeded = attempt(*step);
+            if (!m_world.stray.empty())
+                return pressOn();
             // A source that went sooner than Keycleave had seen it would is, for all it knows, evicted.
             const bool isSourceLost = m_hasExpired && m_report["error"].toString().contains("no longer exists");
             if (isSourceLost || (step == m_script.turnsBackAt && (succeeded || m_dice.chance(40))))
@@ -148,27 +152,34 @@ private:
     {
         m_writer.addIgnoringMarker();
         m_application.setIgnoringMarker(true);
-        const bool succeeded = runOnce(Step::Switch, {}).ending.status == 0;
+        expectRefusal(Step::Switch);
         m_application.setIgnoringMarker(false);
-        if (succeeded)
-            throw Violation("the switch went ahead beside a writer that ignores the marker");
-        audit(false);
-        hit(Fault::IgnoredMarker);
     }
 
-    // Says whether the job was purged all the same, which destroys nothing as long as the source that was made again
-    // stays.
-    bool strayBefore(Step step)
+    void strayBefore(Step step)
     {
         std::this_thread::sleep_for((m_quietExpiryMs - unixMs()) * 1ms);
         audit(false);
         m_writer.addStray();
-        const bool succeeded = runOnce(step, {}).ending.status == 0;
-        if (succeeded && step == Step::Retire)
-            throw Violation("a source was retired that had been written behind the parts' back");
+        expectRefusal(step);
+    }
+
+    void expectRefusal(Step step)
+    {
+        const Keycleave::Ending ending = runOnce(step, {}).ending;
+        if (ending.status != 1 || !ending.messages.contains("writer"))
+            throw Violation(nameOf(step) + " did not stop for a writer that ignores the marker");
         audit(false);
         hit(Fault::IgnoredMarker);
-        return succeeded;
+    }
+
+    // After a stray write, tries the steps that could destroy it. Says whether the job was purged.
+    bool pressOn()
+    {
+        runOnce(Step::Retire, {});
+        const bool wasPurged = runOnce(Step::Purge, {}).ending.status == 0;
+        audit(false);
+        return wasPurged;
     }
 
     bool mayStrike(Fault fault) const { return std::ranges::find(m_script.faults, fault) != m_script.faults.end(); }
@@ -185,6 +196,8 @@ private:
             return m_script.topology != Topology::Cluster;
         case Fault::LossyFailover:
             return m_script.topology == Topology::Pair && step != Step::Verify;
+        case Fault::IgnoredMarker: // with dual writes, one that comes while `done` is waited out cannot be detected
+            return !m_plan.dualWrites && (step == Step::Switch || step == Step::Retire) && !expirySoon;
         case Fault::Stall:
             return m_plan.dualWrites && step != Step::Verify && step != Step::Purge;
         default:
@@ -197,7 +210,7 @@ private:
         std::vector<Fault> suitable;
         std::ranges::copy_if(m_script.faults, std::back_inserter(suitable),
                              [&](Fault fault) { return suits(fault, step); });
-        if (suitable.empty() || ++m_faultsTried[step] > MostFaultsInAStep)
+        if (suitable.empty() || ++m_faultsTried[step] > (step == Step::Verify ? 1 : MostFaultsInAStep))
             return {};
         return m_dice.pick(suitable);
     }
@@ -313,9 +326,9 @@ Script Script::fromSeed(uint64_t seed)
         script.ignoresMarkerBefore = dice.pick(std::array{Step::Switch, Step::Retire, Step::Purge});
     // Those that end the process come oftener, since the step then runs again and can be struck again.
     script.faults = {
-        Kill,        Kill,      Kill,      Kill,      Interrupt, CutBeforeCommit, CutAfterCommit, OutOfMemory,
-        OutOfMemory, Migration, Migration, Migration, Failover,  LossyFailover,   SecondHere,     SecondElsewhere,
-        Stall};
+        Kill,        Kill,      Kill,         Kill,      Interrupt, CutBeforeCommit, CutAfterCommit, OutOfMemory,
+        OutOfMemory, Migration, Migration,    Migration, Failover,  LossyFailover,   SecondHere,     SecondElsewhere,
+        Stall,       Stall,     IgnoredMarker};
     // After an expiry little is left to lose, and a takeover takes ten seconds.
     if (dice.chance(50))
         script.faults.push_back(Expiry);

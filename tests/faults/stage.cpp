@@ -86,7 +86,8 @@ void Stage::failOver(std::string_view key, bool dropsConnections)
     TestServer& promoted = *m_replicas[shard];
     if (m_cluster) {
         promoted.awaitCopyOf(demoted);
-        promoted.call({"CLUSTER", "FAILOVER"});
+        // Without a vote, which the other primaries refuse for a while after the last one.
+        promoted.call({"CLUSTER", "FAILOVER", "TAKEOVER"});
         waitUntil([&] { return promoted.info().text("role") == "master" && demoted.info().text("role") == "slave"; },
                   "a shard to fail over");
     } else {

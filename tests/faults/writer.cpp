@@ -151,6 +151,7 @@ void Writer::addIgnoringMarker()
 void Writer::addStray()
 {
     const std::scoped_lock lock(m_world.mutex);
+    settleExpiries(m_world);
     const std::string& source = m_world.sources.front();
     m_world.stray = "stray" + std::to_string(m_dice.seed());
     m_client.write(commandsFor(m_world.shape.addition(source, m_world.stray), source, MarkerState::None));
