@@ -2,6 +2,7 @@
 #include "core/store/preferences.h"
 #include "tests/cli/runcli.h"
 #include "tests/support/daemons.h"
+#include "tests/support/relay.h"
 #include "tests/support/testcluster.h"
 
 #include <QJsonArray>
@@ -301,6 +302,35 @@ private slots:
             QVERIFY2(run.status == 0, qPrintable(run.output + run.messages));
             QCOMPARE(m_server->number({"HINCRBY", "big", "f1", "0"}), atTerminal ? 111 : 101);
         }
+    }
+
+    void eachQuestionNamesTheOptionThatAnswersIt()
+    {
+        const QString job = planBuckets();
+        runSteps(job, {"copy", "switch"});
+        m_server->call({"UNLINK", markerKey({.source = "big"}), "big:2"});
+        m_server->call({"CONFIG", "SET", "maxmemory-policy", "allkeys-lfu"});
+        QStringList arguments{"retire", job, "--yes", "--quiet-spell", "1"};
+        for (const QString answer : {"--restore-marker", "--vanished restore", "--application-has-moved"}) {
+            KC_VERIFY_ENDS(split(arguments), 1, "again with " + answer);
+            arguments << answer.split(u' ');
+        }
+        mustSplit(arguments);
+        QCOMPARE(m_server->number({"EXISTS", "big"}), 0);
+        QCOMPARE(m_server->number({"HLEN", "big:2"}), 500);
+    }
+
+    void anAlarmPausesAtATerminal()
+    {
+        const QString job = planBuckets();
+        const Relay slow(m_server->endpoint().port, 10ms);
+        const QStringList copy{
+            "split", "copy", job, "--yes", "--latency-limit", "1ms", "--connection", slow.endpoint().url()};
+        KC_VERIFY_ENDS(runCli(copy), 1, "limit");
+        const CliRun declined = converse(copy + QStringList{"--pause-on-alarm"}, {{"Go on?", "n"}});
+        QCOMPARE(declined.status, 1);
+        KC_VERIFY_MENTIONS(declined.output, "Paused.");
+        KC_VERIFY_MENTIONS(declined.output, "To go back: keycleave-cli split rollback " + job);
     }
 
     void aPasswordInTheUrlIsNotKept()
