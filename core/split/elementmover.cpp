@@ -56,6 +56,9 @@ Result<bool> ElementMover::copyToParts(std::span<PartSet> sets)
     bool fills = false;
     bool reconciles = false;
     for (size_t i = 0; i < sets.size(); ++i) {
+        // Its manifest would outlast it. Beside dual writes it must, as the application may be adding to it.
+        if (!from[i].exists() && !layout().isFixed() && !plan().dualWrites)
+            KC_TRY(catalog().remove(sets[i], sets[i].labels, true));
         const int64_t copied = sets[i].partsLength();
         reconciles = reconciles || copied > 0;
         if (2 * copied < from[i].length)

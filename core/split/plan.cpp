@@ -127,7 +127,7 @@ Status checkFamilyNames(const SplitPlan& plan)
         return invalid(QObject::tr("The parts of different keys would collide. A family's template needs <part> once, "
                                    "and either <id> or <key> once."));
     const Layout layout(plan);
-    const std::string source = layout.sourceWithId("7");
+    const std::string source = layout.sourceWithId("123");
     const std::string label = layout.isFixed() ? layout.fixedLabels().front() : std::string(Layout::ManifestLabel);
     if (layout.sourceOfPart(layout.partKey(source, label)) != source)
         return invalid(

@@ -169,7 +169,7 @@ Result<AccessReport> checkAccess(const Endpoint& endpoint, JobControl& control)
     Checker checker(shard->primary.endpoint, control);
     KC_TRY(checkScanning(checker, key, deployment.isCluster()));
     KC_TRY(checkWatching(checker, key));
-    KC_TRY(checker.checkWrites({{"SET", key, "v"},
+    KC_TRY(checker.checkWrites({{"APPEND", key, "v"},
                                 {"HSET", key, "f", "v"},
                                 {"SADD", key, "m"},
                                 {"ZADD", key, "0", "m"},

@@ -56,7 +56,7 @@ private slots:
         QCOMPARE(missingFor(server().addUser("all", reading + u' ' + documentedAcl("write"))), QStringList());
         QCOMPARE(server().number({"DBSIZE"}), 1); // the check wrote nothing
         QCOMPARE(server().callsOf("unlink") + server().callsOf("renamenx"), 0);
-        QCOMPARE(missingFor(server().addUser("reader", reading + " +multi +set")).last(),
+        QCOMPARE(missingFor(server().addUser("reader", reading + " +multi +append")).last(),
                  "HSET, SADD, ZADD, RPUSH, PEXPIREAT, RENAMENX, UNLINK");
         QCOMPARE(missingFor(scanner), (QStringList{"MONITOR", "CLIENT ID, CLIENT KILL, XREAD", "COMMAND", "MULTI"}));
     }

@@ -108,7 +108,9 @@ int64_t TestServer::callsOf(std::string_view command)
 Endpoint TestServer::addUser(std::string_view name, const QString& rules)
 {
     for (const QString& rule : ("on >pw " + rules).split(u' ')) {
-        const bool isUnknown = rule == "+client|no-touch" && !offers({"CLIENT", "NO-TOUCH", "OFF"});
+        const bool isUnknown = (rule == "+client|no-touch" && !offers({"CLIENT", "NO-TOUCH", "OFF"}))
+            || (rule == "+pexpiretime" && !offers({"PEXPIRETIME", ""}))
+            || (rule.startsWith("+hpexpire") && !offers({"HPEXPIRETIME", "", "FIELDS", "1", "f"}));
         const bool isCovered = rule == "~keycleave:*" && rules.contains("~*");
         if (!isUnknown && !isCovered)
             call({"ACL", "SETUSER", name, rule.toStdString()});
