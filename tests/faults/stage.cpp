@@ -1,21 +1,41 @@
 #include "tests/faults/stage.h"
 
 namespace kc::test {
+namespace {
+
+// With many scenarios starting processes at once, a port that was free may be taken before the server binds it.
+template <typename Start>
+auto retrying(const Start& start)
+{
+    for (int tries = 1;; ++tries) {
+        try {
+            return start();
+        } catch (const std::runtime_error&) {
+            if (tries == 3)
+                throw;
+        }
+    }
+}
+
+} // namespace
 
 Stage::Stage(Topology topology, const QString& program, Tap& tap)
     : m_topology(topology)
 {
     if (topology == Topology::Pair) {
         for (int node = 0; node < 2; ++node)
-            m_pair.push_back(std::make_unique<TestServer>(QStringList{"--repl-diskless-sync-delay", "0"}, program,
-                                                          freeClusterPort()));
+            m_pair.push_back(retrying([&] {
+                return std::make_unique<TestServer>(QStringList{"--repl-diskless-sync-delay", "0"}, program,
+                                                    freeClusterPort());
+            }));
         m_primaries = {m_pair[0].get()};
         m_replicas = {m_pair[1].get()};
         attachReplica();
         m_relays.push_back(std::make_unique<Relay>(m_pair[0]->endpoint().port, 0s, &tap));
         return;
     }
-    m_cluster = std::make_unique<TestCluster>(program, topology == Topology::ReplicatedCluster);
+    m_cluster =
+        retrying([&] { return std::make_unique<TestCluster>(program, topology == Topology::ReplicatedCluster); });
     for (const auto& node : m_cluster->nodes()) {
         // On a busy machine, a short timeout would have shards fail over unasked.
         node->call({"CONFIG", "SET", "cluster-node-timeout", "20000"});
