@@ -129,7 +129,8 @@ private slots:
         Auditor shop(user.instance().endpoint());
         const int64_t units = shop.units(Stock);
         user.split(fromUtf8(Stock));
-        QVERIFY(!user.callout("recommendation").isEmpty());
+        KC_VERIFY_MENTIONS(user.callout("recommendation"), "room to grow");
+        QCOMPARE(user.callout("smallSource"), "");
         user.goToRun();
         QVERIFY(!user.newestJob().plan.dualWrites);
         QCOMPARE(shop.keysLike("*" + Stock + "*"), 1);
@@ -180,7 +181,8 @@ private slots:
         QVERIFY(!user.canGoOn());
         user.click("back");
 
-        user.type("sourceName", "<b>h&\n");
+        user.type("sourceName", "<b>h&");
+        QVERIFY(!user.canGoOn()); // with the plan for the earlier key
         user.awaitSource();
         QCOMPARE(user.text("wizardTitle"), "Split <b>h&");
         user.tick("strategy1");
@@ -310,6 +312,7 @@ private slots:
         user.showView("Treemap");
         auto& map = user.find<TreemapView>();
         QCOMPARE(user.splitFromMenu(map, tileTitled(map, "user:*:profile")), "Split every user:*:profile…");
+        KC_VERIFY_MENTIONS(user.callout("smallSource"), "does not look big");
         user.tick("strategy1");
         for (QWidget* remove : user.window().findChildren<QWidget*>("removeGroup"))
             QTest::mouseClick(remove, Qt::LeftButton);

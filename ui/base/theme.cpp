@@ -49,7 +49,7 @@ QString makeStyleSheet()
         QLabel[role=muted] { color: @muted; }
         QLabel[role=problem] { color: @danger; }
         QPushButton { background: @surface; border: 1px solid @border; border-radius: 5px; padding: 5px 13px; }
-        QPushButton:hover, QPushButton:focus { border-color: @accent; }
+        QPushButton:hover, QPushButton:focus { border-color: @accent; outline: none; }
         QPushButton:pressed { background: @border; }
         QPushButton[role=primary] { background: @accent; border-color: @accent; color: @onAccent; font-weight: bold; }
         QPushButton[role=primary]:hover, QPushButton[role=primary]:focus { border-color: @text; }

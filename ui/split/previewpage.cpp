@@ -135,7 +135,7 @@ void PreviewPage::showFigures(const SplitPreview& preview)
     for (const NodePreview& node : preview.nodes)
         fullest = std::max(fullest, peakShare(node));
     m_memory->display(formatBytes(preview.extraBytes),
-                      fullest ? tr("up to %1 of the limit").arg(formatShare(*fullest)) : tr("until the purge"));
+                      fullest ? tr("peak: %1 of the limit").arg(formatShare(*fullest)) : tr("until the purge"));
     m_time->display(preview.expectedTime < 1s ? tr("under 1 s") : formatDuration(preview.expectedTime),
                     tr("at the present load"));
 }

@@ -38,7 +38,7 @@ void RouteDiagram::drawBox(QPainter& painter, const QRectF& area, const Box& box
                         box.exists ? Qt::SolidLine : Qt::DashLine));
     painter.setBrush(colors::mix(colors::surface(), colors::accent(), isUsed ? 0.14 : 0));
     painter.drawRoundedRect(area, 6, 6);
-    const QRectF upper(area.left() + Gap, area.top(), area.width() - 2 * Gap, area.height() / 2);
+    const QRectF upper(area.left() + 4, area.top(), area.width() - 8, area.height() / 2);
     painter.setFont(headingFont(1));
     painter.setPen(box.exists ? colors::text() : colors::muted());
     painter.drawText(upper, Qt::AlignHCenter | Qt::AlignBottom, box.title);
@@ -74,9 +74,9 @@ void RouteDiagram::paintEvent(QPaintEvent* /*event*/)
         const auto xOf = [this](double share) { return qRound(share * (width() - 1)) + 0.5; };
         return QRectF(QPointF(xOf(from), 2.5), QPointF(xOf(to), height() - 2.5));
     };
-    const QRectF source = span(0, 0.26);
-    const QRectF application = span(0.41, 0.59);
-    const QRectF parts = span(0.74, 1);
+    const QRectF source = span(0, 0.27);
+    const QRectF application = span(0.39, 0.61);
+    const QRectF parts = span(0.73, 1);
     drawBox(painter, source, m_source);
     drawBox(painter, application, m_application);
     drawBox(painter, parts, m_parts);

@@ -11,6 +11,8 @@
 namespace kc::ui {
 namespace {
 
+constexpr auto TypingPause = 500ms;
+
 enum Placement { OneSlot, Spread };
 
 // A hash tag in the source's name would hold the parts in its slot, unless another comes before it.
@@ -66,13 +68,6 @@ StrategyPage::StrategyPage(const Instance& instance, const SplitTarget& target)
     connect(m_placements, &OptionList::chosen, this, [this](int index) { choosePlacement(index == OneSlot); });
 }
 
-StrategyPage::~StrategyPage()
-{
-    // A field that loses the focus as it goes would signal to members that are gone by then.
-    m_name->disconnect(this);
-    m_database->disconnect(this);
-}
-
 QWidget* StrategyPage::makeSourceCard()
 {
     m_name->setObjectName("sourceName");
@@ -89,9 +84,11 @@ QWidget* StrategyPage::makeSourceCard()
     m_summary->setObjectName("sourceSummary");
     m_summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_summary->setFullText(tr("Looking at it…"));
-    connect(m_name, &QLineEdit::editingFinished, this, &StrategyPage::readTarget);
-    connect(m_database, &QLineEdit::editingFinished, this, &StrategyPage::readTarget);
-    connect(m_isFamily, &QCheckBox::clicked, this, &StrategyPage::readTarget);
+    m_typing.setSingleShot(true);
+    connect(&m_typing, &QTimer::timeout, this, &StrategyPage::targetChanged);
+    for (QLineEdit* field : {m_name, m_database})
+        connect(field, &QLineEdit::textEdited, this, [this] { readTarget(TypingPause); });
+    connect(m_isFamily, &QCheckBox::clicked, this, [this] { readTarget(0ms); });
 
     QHBoxLayout* line =
         row({makeLabel(tr("Key")), m_name, makeLabel(tr("in database")), m_database, m_isFamily, m_summary});
@@ -103,8 +100,8 @@ QWidget* StrategyPage::makeSourceCard()
 QWidget* StrategyPage::makeChoices()
 {
     m_example->setObjectName("partExample");
-    QVBoxLayout* strategy = column(
-        {makeHeading(tr("How to split it"), 1.15), m_strategies, m_forms[0], m_sample, m_reason, m_example, nullptr});
+    QVBoxLayout* strategy = column({makeHeading(tr("How to split it"), 1.15), m_strategies, m_forms[0], m_sample,
+                                    m_reason, m_example, m_isSmall, nullptr});
 
     QPushButton* more = makeButton(tr("Names, pace and limits ›"), "moreOptions", "link");
     QWidget* rarelyNeeded =
@@ -131,19 +128,20 @@ QWidget* StrategyPage::makeChoices()
     return makePanel(cards);
 }
 
-void StrategyPage::readTarget()
+void StrategyPage::readTarget(std::chrono::milliseconds delay)
 {
-    const SplitTarget typed{{m_database->text().toInt(), bytesFromText(m_name->text(), m_instance.charset())},
-                            m_isFamily->isChecked()};
-    if (std::exchange(m_target, typed) == typed)
-        return;
+    m_target = {{m_database->text().toInt(), bytesFromText(m_name->text(), m_instance.charset())},
+                m_isFamily->isChecked()};
     m_facts.reset();
     m_summary->setFullText(tr("Looking at it…"));
-    emit targetChanged();
+    m_typing.start(delay);
+    emit edited();
 }
 
 void StrategyPage::showSource(const Result<SourceFacts>& facts)
 {
+    if (m_typing.isActive())
+        return; // they are of an earlier name
     m_choices->setVisible(facts.has_value());
     if (!facts) {
         m_summary->setFullText({});
@@ -152,9 +150,14 @@ void StrategyPage::showSource(const Result<SourceFacts>& facts)
         return;
     }
     m_facts = *facts;
-    const QString summary =
-        tr("%1 · %2").arg(typeLabel(facts->type), lengthWithUnit({.length = facts->length, .type = facts->type}));
-    m_summary->setFullText(facts->isFamily ? tr("The first one found: %1").arg(summary) : summary);
+    const KeyFacts key{.bytes = facts->bytes, .length = facts->length, .type = facts->type};
+    const bool isBig = m_instance.thresholds().severity(key) > Severity::None;
+    m_isSmall->showCaution(isBig ? QString()
+                                 : tr("%1 does not look big. Parts take more memory than one key, so split it only if "
+                                      "it is hot or will grow, or to read less of it at a time.")
+                                       .arg(facts->isFamily ? tr("The key that was looked at") : tr("This key")));
+    const QString summary = tr("%1 · %2").arg(typeLabel(key.type), lengthWithUnit(key));
+    m_summary->setFullText(facts->isFamily ? tr("One of them: %1").arg(summary) : summary);
     m_sample->setFullText(sampleText(*facts));
     m_recommended = recommend(*facts);
     m_plan = m_recommended.plan;

@@ -14,8 +14,6 @@ class StrategyPage : public QWidget {
     Q_OBJECT
 public:
     StrategyPage(const Instance& instance, const SplitTarget& target);
-    ~StrategyPage() override;
-    Q_DISABLE_COPY_MOVE(StrategyPage)
 
     void showSource(const Result<SourceFacts>& facts);
 
@@ -31,7 +29,7 @@ signals:
 private:
     QWidget* makeSourceCard();
     QWidget* makeChoices();
-    void readTarget();
+    void readTarget(std::chrono::milliseconds delay);
     void offerOptions();
     void chooseStrategy(int index);
     void chooseMode(bool dualWrites);
@@ -54,10 +52,12 @@ private:
     OptionList* m_modes = new OptionList("mode");
     OptionList* m_placements = new OptionList("placement");
     Callout* m_reason = new Callout("recommendation");
+    Callout* m_isSmall = new Callout("smallSource");
     ElidedLabel* m_example = new ElidedLabel("muted");
     ElidedLabel* m_sample = new ElidedLabel("muted");
     Callout* m_problem = new Callout("planProblem");
     std::array<Form*, 3> m_forms;
+    QTimer m_typing;
     QWidget* m_choices;
 };
 
