@@ -38,6 +38,14 @@ int64_t modelledBytes(KeyType type, const Element& element)
         + (element.expiryMs == NoExpiry ? 0 : fieldTtl);
 }
 
+// Valkey's tables double at other lengths than Redis's, so the room must be there at every batch.
+int64_t tableGrowth(KeyType type, int64_t& length, size_t added)
+{
+    constexpr int64_t bytesPerElement = 8; // the guard asks for twice the growth
+    length += static_cast<int64_t>(added);
+    return type == KeyType::List || type == KeyType::String || added == 0 ? 0 : bytesPerElement * length;
+}
+
 void addElements(Calls& calls, KeyType type, std::string_view key, std::span<const Element> elements, bool keepsNewer)
 {
     const bool oneByOne = type == KeyType::String || (type == KeyType::Hash && keepsNewer);
@@ -138,10 +146,12 @@ Status BulkWriter::writeBatch()
         written.push_back(m_ready.front());
         takeFrom(target, std::max<size_t>(m_batchElements - units, 1), mostBytes - calls.bytes());
         addElements(calls, m_type, target.key, m_taken, m_keepsNewer);
+        calls.growing(target.key, tableGrowth(m_type, target.written, m_taken.size()));
         units += m_taken.size() + ElementsPerCommand;
         if (target.firstElement < target.elements.size() && (target.isReleased || hasBatch(target)))
             continue;
         target = {std::move(target.key),
+                  target.written,
                   target.bytes.substr(target.firstByte),
                   {target.elements.begin() + static_cast<ptrdiff_t>(target.firstElement), target.elements.end()}};
         m_ready.pop_front();

@@ -14,6 +14,9 @@ void addElements(Calls& calls, KeyType type, std::string_view key, std::span<con
 // What the server spends on an element, its share of the table included.
 int64_t modelledBytes(KeyType type, const Element& element);
 
+// Adds to a key's length, and returns what its hash table would take at one stroke if it doubled now.
+int64_t tableGrowth(KeyType type, int64_t& length, size_t added);
+
 // Writes elements to many keys of one type, in order within each. It holds them back until a key has a batch of its
 // own, because a server takes a thousand elements in one command far faster than in a hundred.
 class BulkWriter {
@@ -41,6 +44,7 @@ private:
 
     struct Target {
         std::string key;
+        int64_t written = 0;
         std::string bytes;
         std::vector<Held> elements;
         size_t firstElement = 0;

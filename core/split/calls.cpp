@@ -30,6 +30,13 @@ Calls& Calls::addFor(std::string_view key, Command command)
     return *this;
 }
 
+Calls& Calls::growing(std::string_view key, int64_t bytes)
+{
+    if (const auto group = m_groups.find(m_isCluster ? slotOf(key) : 0); group != m_groups.end())
+        group->second.growth += bytes;
+    return *this;
+}
+
 Calls& Calls::costing(UnitCost& unitCost, size_t units)
 {
     m_unitCost = &unitCost;

@@ -24,6 +24,7 @@ public:
     Calls& add(std::span<const std::string_view> command, int64_t growth = 0);
     Calls& addFor(std::string_view key, Command command);
 
+    Calls& growing(std::string_view key, int64_t bytes); // beyond what its commands said
     // Has the server's time for these commands learnt as that of so many units.
     Calls& costing(UnitCost& unitCost, size_t units);
     // Leaves ERR and WRONGTYPE replies for the caller.

@@ -20,6 +20,27 @@ Result<std::vector<KeyProbe>> parkedCopies(Session& session, std::span<const Par
     return session.reader().probe(keys, session.plan().type);
 }
 
+// Without digests, as on a colleague's computer, the source itself says which parts there should be.
+Result<std::vector<std::string>> vanishedFrom(Session& session, const PartSet& set, const KeyProbe& source,
+                                              int64_t timeMs)
+{
+    if (const std::optional<Baseline>& baseline = session.baseline())
+        return vanishedParts(set, *baseline, timeMs);
+    if (!session.layout().isFixed() && !set.manifest.exists())
+        return std::vector{set.manifest.key};
+    Mover::Labels needed;
+    const auto note = [&](size_t, const std::string& label, const Element&) { needed.insert(label); };
+    if (set.partCount() < std::ssize(set.parts))
+        KC_TRY(session.mover().cut({&source, 1}, note, [] { return Status(); }));
+    std::vector<std::string> gone;
+    for (size_t i = 0; i < set.parts.size(); ++i) {
+        if (!set.parts[i].exists() && needed.contains(set.labels[i])
+            && session.layout().ownTtlMs(set.labels[i]) == NoExpiry)
+            gone.push_back(set.parts[i].key);
+    }
+    return gone;
+}
+
 // For a source that has changed, or of which no digest is known.
 Status judge(Session& session, PartSet& set, bool isRetired, Drift& drift, Comparison& differences)
 {
@@ -100,10 +121,12 @@ Result<Drift> assessDrift(Session& session)
             const KeyProbe& source = sets[i].source;
             drift.sources.set(source.key, digests[i]);
             const bool isRetired = parked[i].exists() || session.state().phase >= Phase::Retired;
-            if (source.exists() && (isRetired || !baseline || !baseline->of(source.key).becomes(digests[i], time)))
+            if (source.exists() && (isRetired || !baseline || !baseline->of(source.key).becomes(digests[i], time))) {
                 KC_TRY(judge(session, sets[i], isRetired, drift, differences));
-            else if (baseline && (source.exists() || parked[i].exists()))
-                std::ranges::move(vanishedParts(sets[i], *baseline, time), std::back_inserter(drift.vanished));
+            } else if (source.exists() || parked[i].exists()) {
+                KC_LET(gone, vanishedFrom(session, sets[i], source.exists() ? source : parked[i], time));
+                drift.vanished.insert(drift.vanished.end(), gone.begin(), gone.end());
+            }
         }
         return {};
     };
@@ -185,6 +208,24 @@ Result<Drift> assessWithAllParts(Session& session)
         if (!restored || tries == 1)
             return std::move(drift);
     }
+}
+
+Status checkAllPartsAreThere(Session& session)
+{
+    std::vector<std::string> vanished;
+    const auto checkPage = [&](std::span<PartSet> sets) -> Status {
+        KC_LET(time, session.reader().timeMs(session.marker().key()));
+        for (const PartSet& set : sets) {
+            const std::optional<Baseline>& baseline = session.baseline();
+            if (baseline && set.source.exists()
+                && !std::ranges::binary_search(session.state().keptSources, set.source.key))
+                std::ranges::move(vanishedParts(set, *baseline, time), std::back_inserter(vanished));
+        }
+        return {};
+    };
+    KC_TRY(session.forEachPage(QObject::tr("Checking the parts"), Session::Pages::All, checkPage));
+    KC_TRY(settleVanished(session, vanished));
+    return {};
 }
 
 Result<bool> compareWithAllParts(Session& session)

@@ -19,9 +19,10 @@ Status checkSourceAtRest(Session& session, const Drift& drift);
 
 std::vector<std::string> vanishedParts(const PartSet& set, const Baseline& baseline, int64_t timeMs);
 QString vanishedText(const std::vector<std::string>& parts);
-// These ask what to do about vanished parts, and do it. The second is for while both sides are written, and says
+// These ask what to do about vanished parts, and do it. The last is for while both sides are written, and says
 // whether they are equal.
 Result<Drift> assessWithAllParts(Session& session);
+Status checkAllPartsAreThere(Session& session);
 Result<bool> compareWithAllParts(Session& session);
 
 Result<bool> havePartsMoved(Session& session, std::span<const PartSet> sets, const Baseline& baseline);

@@ -193,6 +193,8 @@ Status Reconciler::mend(std::span<const Check> checks, bool byDifference)
     struct Change {
         std::vector<Element> toSet;
         std::vector<std::string_view> toRemove;
+        size_t set = 0;
+        size_t added = 0;
     };
     const Side side = m_toMend.value_or(Side::Parts);
     Calls calls = m_reader.link().calls();
@@ -211,11 +213,16 @@ Status Reconciler::mend(std::span<const Check> checks, bool byDifference)
             if (!m_layout.isFixed())
                 calls.add({"HSET", m_sets[check.set].manifest.key, check.label, "1"});
         }
+        Change& change = byKey[key];
+        change.set = check.set;
+        change.added += have ? 0 : 1;
         if (!byDifference || !have || !addDifference(counters, m_type, key, *have, *want))
-            byKey[key].toSet.push_back(*want);
+            change.toSet.push_back(*want);
     }
     for (auto& [key, change] : byKey) {
         addElements(calls, m_type, key, change.toSet); // first, or a key that is emptied would lose its TTL
+        if (side == Side::Source)
+            calls.growing(key, tableGrowth(m_type, m_sets[change.set].source.length, change.added));
         change.toRemove.insert(change.toRemove.begin(), {removeCommand(m_type), key});
         if (change.toRemove.size() > 2)
             calls.add(change.toRemove);

@@ -187,6 +187,7 @@ Status restore(Session& session)
 {
     if (session.state().marker == MarkerState::Done) {
         KC_TRY(unpark(session));
+        KC_TRY(checkAllPartsAreThere(session)); // the rollback may have rested for days
         if (session.plan().dualWrites)
             KC_TRY(session.move(session.state(), MarkerState::Parts));
     }

@@ -150,6 +150,18 @@ private slots:
         }
     }
 
+    void seesAVanishedPartWithoutTheDigests()
+    {
+        SplitRig rig = switched();
+        rig.run({Retire});
+        QVERIFY(QFile::remove(dataDirectory() + "/jobs/" + rig.id + u'.' + rig.state().baseline.c_str() + ".digests"));
+        server().call({"DEL", "k:3"});
+        QCOMPARE(rig.attempt(Rollback).question, Question::VanishedParts);
+        rig.options.restoreVanished = true;
+        rig.run({Rollback});
+        QCOMPARE(server().number({"HLEN", "k"}), 500);
+    }
+
     void restoresAVanishedManifest()
     {
         fillKey(server(), "q", KeyType::List, 250);
