@@ -1,9 +1,14 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Keycleave VERSION 0.1.0 LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "Keycleave needs GCC 16 or later, and this is GCC ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to a newer one.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # there are none, and ccache cannot cache the scan
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -19,7 +24,6 @@ find_package(Qt6Keychain REQUIRED)
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
-find_package(tl-expected REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
@@ -32,8 +36,8 @@ target_compile_options(keycleave_settings INTERFACE
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
     # Designated initialisers leave members at their defaults on purpose.
     -Wno-missing-field-initializers
-    # GCC 12 warns falsely inside std::string (GCC bug 105329).
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+    # Debian's Abseil includes <ciso646>, which answers with a #warning.
+    -Wno-cpp)
 
 add_subdirectory(core)
 if(KEYCLEAVE_WINDOW)

@@ -1,10 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(keycleave_core STATIC ${sources})
 target_link_libraries(keycleave_core
-    PUBLIC keycleave_settings Qt6::Core absl::flat_hash_map absl::flat_hash_set tl::expected
+    PUBLIC keycleave_settings Qt6::Core absl::flat_hash_map absl::flat_hash_set
     PRIVATE Qt6::Network Qt6::Sql qt6keychain PkgConfig::hiredis PkgConfig::isal PkgConfig::rapidjson hwy::hwy_contrib)
 target_precompile_headers(keycleave_core PRIVATE
-    <QObject> <QStringList> <absl/container/flat_hash_map.h> <tl/expected.hpp>
+    <QObject> <QStringList> <absl/container/flat_hash_map.h> <expected>
     <algorithm> <deque> <functional> <future> <map> <span> <thread>)
 
 file(GLOB runtimes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/facade/*.*)

@@ -5,7 +5,7 @@ target_link_libraries(keycleave_test_support PUBLIC keycleave_core Qt6::Network 
 target_compile_definitions(keycleave_test_support PUBLIC KEYCLEAVE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     KEYCLEAVE_DOCS="${PROJECT_SOURCE_DIR}/docs")
 target_precompile_headers(keycleave_test_support PRIVATE
-    <QTest> <QProcess> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <tl/expected.hpp>
+    <QTest> <QProcess> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <expected>
     <deque> <future> <random> <span> <thread>)
 
 function(keycleave_test source)
@@ -55,7 +55,7 @@ keycleave_test(bench/bench_link.cpp)
 
 add_library(keycleave_window_driver STATIC ui/windowdriver.cpp)
 target_link_libraries(keycleave_window_driver PUBLIC keycleave_ui keycleave_test_support)
-file(GLOB window_programs CONFIGURE_DEPENDS ui/tst_*.cpp bench/bench_window.cpp)
+file(GLOB window_programs CONFIGURE_DEPENDS ui/tst_*.cpp bench/bench_window.cpp bench/bench_wizard.cpp)
 foreach(program IN LISTS window_programs)
     keycleave_test(${program} keycleave_window_driver)
 endforeach()

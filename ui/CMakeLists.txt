@@ -3,5 +3,5 @@ add_library(keycleave_ui STATIC ${sources})
 set_target_properties(keycleave_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(keycleave_ui PUBLIC keycleave_core Qt6::Concurrent Qt6::Widgets QCustomPlotQt6::QCustomPlotQt6)
 target_precompile_headers(keycleave_ui PRIVATE
-    <QtWidgets> <QtConcurrentRun> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <tl/expected.hpp>
+    <QtWidgets> <QtConcurrentRun> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <expected>
     <deque> <future> <span> <thread>)

@@ -10,7 +10,7 @@ template <typename T>
 class Changes {
 public:
     template <typename Member, typename Value>
-    void set(Member T::*member, Value value)
+    void set(Member T::* member, Value value)
     {
         m_changes.emplace_back([member, value](T& target) { target.*member = value; });
     }

@@ -2,8 +2,8 @@
 
 #include "app/cli/splittext.h"
 #include "core/base/bytes.h"
+#include "core/journal/journal.h"
 #include "core/keys/keylabels.h"
-#include "core/split/journal.h"
 
 #include <QDir>
 
@@ -55,10 +55,10 @@ Status importJob(const std::string& path)
     return print(job.id + u'\n');
 }
 
-Status forgetJob(const std::string& id)
+Status forgetJob(const std::string& id, bool evenUnderWay)
 {
     KC_LET(job, findJob(id));
-    return journal::forget(job.id);
+    return journal::forget(job.id, evenUnderWay);
 }
 
 Status writeCode(const CodeArguments& arguments)

@@ -10,7 +10,7 @@ namespace kc::cli {
 Exit listJobs();
 Status exportJob(const std::string& id, const std::string& path);
 Status importJob(const std::string& path);
-Status forgetJob(const std::string& id);
+Status forgetJob(const std::string& id, bool evenUnderWay);
 
 struct CodeArguments {
     std::string job;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/source.h"
-#include "core/split/jobrecord.h"
+#include "core/journal/jobrecord.h"
 
 namespace kc::cli {
 

@@ -39,7 +39,7 @@ Result<int64_t> parseBytesFrom(int64_t least, const QString& text)
 void addSize(CLI::App& command, const std::string& flag, int64_t& bytes, const std::string& help, int64_t least)
 {
     const auto read = [&bytes, least](const QString& text) {
-        return parseBytesFrom(least, text).map([&bytes](int64_t parsed) { bytes = parsed; });
+        return parseBytesFrom(least, text).transform([&bytes](int64_t parsed) { bytes = parsed; });
     };
     addRead(command, flag, "SIZE", read, help)->default_str(exactBytesText(bytes).toStdString());
 }

@@ -3,7 +3,7 @@
 #include "app/cli/jobconnection.h"
 #include "app/cli/splittext.h"
 #include "core/base/text.h"
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 #include "core/split/recommend.h"
 #include "core/split/survey.h"
 

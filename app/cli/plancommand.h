@@ -3,8 +3,8 @@
 #include "app/cli/changes.h"
 #include "app/cli/console.h"
 #include "app/cli/source.h"
+#include "core/journal/jobrecord.h"
 #include "core/redis/pacer.h"
-#include "core/split/jobrecord.h"
 
 namespace kc::cli {
 

@@ -16,7 +16,7 @@ namespace {
 struct TextOption {
     const char* flag;
     const char* value;
-    QString Profile::*member;
+    QString Profile::* member;
     const char* help;
 };
 
@@ -85,7 +85,7 @@ Status tryLogin(const Endpoint& endpoint)
 {
     Status status;
     Job job([&](JobControl& control) {
-        status = endpoint.sentinel ? discover(endpoint, control).map([](const Deployment&) {})
+        status = endpoint.sentinel ? discover(endpoint, control).transform([](const Deployment&) {})
                                    : Connection(endpoint, control).open();
     });
     follow(job, [] { return StatusLine{QObject::tr("Connecting…"), {}}; });

@@ -10,22 +10,22 @@ namespace kc::cli {
 namespace {
 
 template <typename T, typename Member, typename Parser>
-OptionReader into(Changes<T>& changes, Member T::*member, Parser parse)
+OptionReader into(Changes<T>& changes, Member T::* member, Parser parse)
 {
     return [&changes, member, parse](const QString& text) {
-        return parse(text).map([&](const auto& value) { changes.set(member, value); });
+        return parse(text).transform([&](const auto& value) { changes.set(member, value); });
     };
 }
 
 template <typename T, typename Member>
-std::function<void(qsizetype)> choiceInto(Changes<T>& changes, Member T::*member)
+std::function<void(qsizetype)> choiceInto(Changes<T>& changes, Member T::* member)
 {
     return [&changes, member](qsizetype index) { changes.set(member, static_cast<Member>(index)); };
 }
 
 // `names` may add a negative form, as in "--on,!--no-on".
 template <typename T>
-CLI::Option* addSwitch(CLI::App& command, const std::string& names, Changes<T>& changes, bool T::*member,
+CLI::Option* addSwitch(CLI::App& command, const std::string& names, Changes<T>& changes, bool T::* member,
                        const std::string& help)
 {
     return command.add_flag_function(
@@ -80,7 +80,7 @@ void addStrategies(CLI::App& command, PlanArguments& arguments)
     using enum Strategy;
     Changes<SplitPlan>& plan = arguments.plan;
     const auto addGroup = [&groups = arguments.groups](const QString& text) {
-        return parseGroup(text).map([&groups](const Group& group) { groups.push_back(group); });
+        return parseGroup(text).transform([&groups](const Group& group) { groups.push_back(group); });
     };
     const std::pair<Strategy, CLI::Option*> strategies[] = {
         {Buckets,
@@ -215,7 +215,7 @@ void describeStep(CLI::App& split, Actions& actions, Step step, const std::strin
         addAnswers(command, step, options);
     if (step == Step::Retire) {
         const auto read = [&options](const QString& text) {
-            return parseMilliseconds(text).map([&options](int64_t time) { options.quietSpell = time * 1ms; });
+            return parseMilliseconds(text).transform([&options](int64_t time) { options.quietSpell = time * 1ms; });
         };
         addRead(command, "--quiet-spell", "TIME", read, "For how long nobody may have used the source; 10s by default");
     }
@@ -256,7 +256,9 @@ void describeJournal(CLI::App& split, Actions& actions)
 
     CLI::App* forgetting = split.add_subcommand("forget", "Remove a job that has nothing under way from the list");
     addJob(*forgetting, *job);
-    actions[forgetting] = [job] { return finishWith(forgetJob(*job)); };
+    const CLI::Option* force =
+        forgetting->add_flag("--force")->description("Even one that is under way, if its server is gone");
+    actions[forgetting] = [job, force] { return finishWith(forgetJob(*job, force->count() > 0)); };
 }
 
 } // namespace

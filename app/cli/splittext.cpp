@@ -2,9 +2,9 @@
 
 #include "core/base/bytes.h"
 #include "core/base/units.h"
+#include "core/journal/journal.h"
 #include "core/keys/keylabels.h"
-#include "core/split/journal.h"
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -3,7 +3,7 @@
 #include "app/cli/jobconnection.h"
 #include "app/cli/splittext.h"
 #include "core/base/bytes.h"
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 
 namespace kc::cli {
 namespace {

@@ -86,20 +86,20 @@ QProcessEnvironment environmentForChildren()
     return environment;
 }
 
-tl::expected<int, std::errc> connectToLocalSocket(const QString& path)
+std::expected<int, std::errc> connectToLocalSocket(const QString& path)
 {
     const QByteArray name = QFile::encodeName(path);
     sockaddr_un address = {};
     address.sun_family = AF_UNIX;
     if (name.size() >= std::ssize(address.sun_path))
-        return tl::unexpected(std::errc::filename_too_long);
+        return std::unexpected(std::errc::filename_too_long);
     std::ranges::copy(name, address.sun_path);
     const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
         return descriptor;
     const auto error = static_cast<std::errc>(errno);
     close(descriptor);
-    return tl::unexpected(error);
+    return std::unexpected(error);
 }
 
 QString largeTemporaryDirectory()

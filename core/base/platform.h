@@ -2,8 +2,8 @@
 
 #include <QProcessEnvironment>
 #include <QStringList>
-#include <tl/expected.hpp>
 
+#include <expected>
 #include <span>
 #include <system_error>
 
@@ -32,7 +32,7 @@ QStringList tiedToInput(const QStringList& command, const QString& directory);
 QProcessEnvironment environmentForChildren();
 
 // Gives the descriptor of the connected socket.
-tl::expected<int, std::errc> connectToLocalSocket(const QString& path);
+std::expected<int, std::errc> connectToLocalSocket(const QString& path);
 
 // Where large temporary files go: /tmp may be held in memory.
 QString largeTemporaryDirectory();

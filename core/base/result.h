@@ -1,7 +1,8 @@
 #pragma once
 
 #include <QString>
-#include <tl/expected.hpp>
+
+#include <expected>
 
 namespace kc {
 
@@ -29,15 +30,15 @@ struct Error {
 };
 
 template <typename T>
-using Result = tl::expected<T, Error>;
+using Result = std::expected<T, Error>;
 using Status = Result<void>;
 
-inline tl::unexpected<Error> fail(Error error)
+inline std::unexpected<Error> fail(Error error)
 {
-    return tl::unexpected(std::move(error));
+    return std::unexpected(std::move(error));
 }
 
-inline tl::unexpected<Error> fail(Error::Kind kind, QString message)
+inline std::unexpected<Error> fail(Error::Kind kind, QString message)
 {
     return fail(Error{kind, std::move(message)});
 }

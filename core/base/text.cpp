@@ -99,7 +99,7 @@ std::string unescape(QStringView rest, Charset charset, bool asGlob)
     std::string bytes;
     const auto appendLiteral = [&](std::string_view literal) {
         for (const char c : literal)
-            bytes.append(asGlob && std::string_view("\\*?[]").find(c) != std::string_view::npos ? "\\" : "") += c;
+            bytes.append(asGlob && std::string_view("\\*?[]").contains(c) ? "\\" : "") += c;
     };
     while (!rest.isEmpty()) {
         qsizetype used = 1;

@@ -83,7 +83,7 @@ Result<KeyFacts> KeyBrowser::probe(const KeyRef& key, const Thresholds& threshol
             return fail(Error::Kind::Denied,
                         QObject::tr("The server refused to measure this key. Check this user's key patterns."));
         if (!isStale)
-            return found.map([](const Probe& done) { return done.facts; });
+            return found.transform([](const Probe& done) { return done.facts; });
         m_reader.reset();
         m_session.reset();
     }

@@ -63,8 +63,7 @@ QString asHex(std::string_view bytes, int64_t offset)
     for (size_t start = 0; start < bytes.size(); start += BytesPerHexLine) {
         std::string line(bytes.substr(start, BytesPerHexLine));
         const QByteArray hex = QByteArray::fromStdString(line).toHex(' ').leftJustified(3 * BytesPerHexLine);
-        std::ranges::replace_if(
-            line, [](char c) { return c < ' ' || c > '~'; }, '.');
+        std::ranges::replace_if(line, [](char c) { return c < ' ' || c > '~'; }, '.');
         lines << QString::number(offset + static_cast<int64_t>(start), 16).rightJustified(8, u'0') + "  " + hex + u' '
                 + fromUtf8(line);
     }

@@ -2,7 +2,7 @@
 
 #include "core/demo/localserver.h"
 #include "core/demo/shop.h"
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 
 #include <QDir>
 
@@ -17,12 +17,10 @@ QString demoName()
 // A demo's jobs end with its server, since nothing is left to resume or roll back.
 void forgetJobsOfEndedDemos()
 {
-    for (JobRecord& job : journal::list().jobs) {
+    for (const JobRecord& job : journal::list().jobs) {
         const Result<Endpoint> endpoint = parseUrl(job.connection.url);
-        if (!Demo::isDemo(job.connection) || !endpoint || QFileInfo::exists(endpoint->socketPath))
-            continue;
-        job.state = {.phase = Phase::RolledBack};
-        static_cast<void>(journal::save(job).and_then([&] { return journal::forget(job.id); }));
+        if (Demo::isDemo(job.connection) && endpoint && !QFileInfo::exists(endpoint->socketPath))
+            static_cast<void>(journal::forget(job.id, true));
     }
 }
 
@@ -34,7 +32,7 @@ void runDemo(JobControl& control, const std::atomic_bool& holdsWrites,
     const Status filled = server.start(LocalServer::findProgram(), {"--maxmemory", "192mb"}, control)
                               .and_then([&] { return connection.open(); })
                               .and_then([&] { return shop::fill(connection); });
-    onReady(filled.map([&] { return server.endpoint(); }));
+    onReady(filled.transform([&] { return server.endpoint(); }));
     // Traffic ends with an error either way; the server stays up until the demo is closed.
     while (filled && control.sleepFor(100ms))
         static_cast<void>(connection.open().and_then([&] { return shop::driveTraffic(connection, holdsWrites); }));

@@ -59,7 +59,7 @@ private:
     void flush()
     {
         if (m_status)
-            m_status = m_connection.exchange(m_batch).map([](const Replies&) {});
+            m_status = m_connection.exchange(m_batch).transform([](const Replies&) {});
         m_batch = {};
     }
 

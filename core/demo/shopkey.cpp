@@ -1,6 +1,6 @@
 #include "core/demo/shopkey.h"
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 
 namespace kc::shop {
 namespace {
@@ -26,7 +26,7 @@ void addRead(Batch& batch, const std::string& key, KeyType type)
 
 ShopKey::ShopKey(std::string name, KeyType type)
 {
-    m_unsplit.isFamily = name.find('*') != std::string::npos;
+    m_unsplit.isFamily = name.contains('*');
     m_unsplit.source = std::move(name);
     m_unsplit.type = type;
     m_markerKey = markerKey(m_unsplit);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/journal/jobrecord.h"
+#include "core/plan/layout.h"
 #include "core/redis/connection.h"
-#include "core/split/jobrecord.h"
-#include "core/split/layout.h"
 
 namespace kc::shop {
 

@@ -31,7 +31,7 @@ public:
             key->askForMarker(batch);
         KC_LET(markers, connection.exchange(batch));
         Seconds deadline = 10 * Beat; // short enough for a job that has not been seen yet
-        for (ReplyIterator marker = markers.begin(); ShopKey * key : keys) {
+        for (ReplyIterator marker = markers.begin(); ShopKey* key : keys) {
             key->readMarker(marker.take());
             deadline = std::min(deadline, key->deadline());
         }

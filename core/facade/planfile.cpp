@@ -1,6 +1,6 @@
 #include "core/facade/planfile.h"
 
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 
 #include <QLocale>
 #include <QRegularExpression>
@@ -69,7 +69,7 @@ Syntax syntaxOf(Language language)
     case Language::TypeScript:
         break;
     }
-    return {.file = "%1\nimport { Plan } from \"./keycleave.js\";\n\nexport const %2 = new Plan({\n%3});\n",
+    return {.file = "%1\nimport { Plan } from \"./keycleave.ts\";\n\nexport const %2 = new Plan({\n%3});\n",
             .setting = "    %1: %2,\n",
             .bytes = "\"%1\"",
             .patterns = "[%1]",

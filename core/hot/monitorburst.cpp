@@ -79,7 +79,7 @@ Status MonitorBursts::checkOffered()
     KC_TRY(connection.open());
     const Result<Replies> replies = connection.exchange(Batch({"MONITOR", "one argument too many"}));
     KC_TRY(connection.control().checkStop());
-    if (replies && replies->front().text().find("wrong number") != std::string_view::npos)
+    if (replies && replies->front().text().contains("wrong number"))
         return {};
     return fail(Error::Kind::Denied,
                 QObject::tr("The server does not offer MONITOR: it is renamed, or a proxy hides it. Watch the servers "

@@ -45,7 +45,7 @@ Status Connection::logIn()
     if (!m_endpoint.user.empty())
         KC_TRY(call({"AUTH", m_endpoint.user, m_endpoint.password}));
     else if (!m_endpoint.password.empty())
-        KC_TRY(call({"AUTH", m_endpoint.password}).map_error([](Error error) {
+        KC_TRY(call({"AUTH", m_endpoint.password}).transform_error([](Error error) {
             if (error.kind == Error::Kind::Credentials)
                 error.message += QObject::tr(" In a URL, a user name needs a colon after it: user:@host.");
             return error;

@@ -12,7 +12,7 @@ namespace {
 constexpr uint16_t SentinelPort = 26379;
 constexpr qsizetype MaxUrlLength = 16384; // room for the long tokens that cloud services use as passwords
 
-tl::unexpected<Error> malformed(const QString& cause)
+std::unexpected<Error> malformed(const QString& cause)
 {
     return fail(
         Error::Kind::Invalid,

@@ -62,7 +62,7 @@ Result<std::optional<Replies>> ReplyReader::take(size_t count)
         if (complete)
             continue;
         const std::string_view unread(m_reader->buf + m_reader->pos, m_reader->len - m_reader->pos);
-        if (unread.size() > MaxLineLength && unread.substr(0, MaxLineLength).find("\r\n") == std::string_view::npos)
+        if (unread.size() > MaxLineLength && !unread.substr(0, MaxLineLength).contains("\r\n"))
             return fail(Error::Kind::Protocol, QObject::tr("a line that does not end"));
         return std::nullopt;
     }

@@ -10,7 +10,7 @@ namespace {
 
 bool mentions(Reply reply, std::string_view words)
 {
-    return asciiLower(reply.text()).find(words) != std::string::npos;
+    return asciiLower(reply.text()).contains(words);
 }
 
 } // namespace

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t LargestFile = 4 * MiB; // twenty times the system's bundle
 
-tl::unexpected<Error> badFile(const QString& message)
+std::unexpected<Error> badFile(const QString& message)
 {
     return fail(Error::Kind::File, message);
 }
@@ -53,9 +53,8 @@ Result<QSslKey> readKey(const QString& path)
 
 bool hasError(const QSslSocket& socket, std::initializer_list<QSslError::SslError> kinds)
 {
-    return std::ranges::any_of(socket.sslHandshakeErrors(), [&](const QSslError& error) {
-        return std::ranges::find(kinds, error.error()) != kinds.end();
-    });
+    return std::ranges::any_of(socket.sslHandshakeErrors(),
+                               [&](const QSslError& error) { return std::ranges::contains(kinds, error.error()); });
 }
 
 } // namespace

@@ -48,7 +48,7 @@ Status ExportFile::commit()
     return {};
 }
 
-tl::unexpected<Error> ExportFile::failure() const
+std::unexpected<Error> ExportFile::failure() const
 {
     if (isStandardOutput())
         return fail(Error::Kind::File, QObject::tr("Cannot write to standard output: %1.").arg(m_file->errorString()));

@@ -20,7 +20,7 @@ public:
     Status commit();
 
 private:
-    tl::unexpected<Error> failure() const;
+    std::unexpected<Error> failure() const;
 
     QString m_path;
     std::unique_ptr<QFileDevice> m_file;

@@ -39,7 +39,7 @@ void RecordWriter::beginValue()
 // The text form has no control characters, so only quotes and backslashes need care.
 void RecordWriter::appendText(std::string_view text)
 {
-    if (!m_isJson && !text.empty() && std::string_view("=+-@").find(text[0]) != std::string_view::npos) {
+    if (!m_isJson && !text.empty() && std::string_view("=+-@").contains(text[0])) {
         std::string defused;
         appendEscapedByte(defused, text[0]);
         m_text = defused.append(text.substr(1));

@@ -1,7 +1,7 @@
 #include "core/split/activity.h"
 
 #include "core/split/steps.h"
-#include "core/split/watch.h"
+#include "core/transfer/watch.h"
 
 #include <QObject>
 

@@ -1,5 +1,5 @@
+#include "core/journal/journal.h"
 #include "core/keys/keylabels.h"
-#include "core/split/journal.h"
 #include "core/split/steps.h"
 #include "core/split/survey.h"
 

@@ -2,7 +2,7 @@
 #include "core/keys/keylabels.h"
 #include "core/split/steps.h"
 #include "core/split/survey.h"
-#include "core/split/watch.h"
+#include "core/transfer/watch.h"
 
 #include <QObject>
 

@@ -2,8 +2,8 @@
 
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
-#include "core/split/family.h"
 #include "core/split/steps.h"
+#include "core/transfer/family.h"
 
 #include <QObject>
 

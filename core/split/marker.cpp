@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/journal/journal.h"
 #include "core/keys/keylabels.h"
-#include "core/split/journal.h"
-#include "core/split/watch.h"
+#include "core/transfer/watch.h"
 
 #include <QJsonDocument>
 
@@ -41,7 +41,7 @@ Result<JobState> stateFrom(Reply record, Reply marker)
     return state;
 }
 
-tl::unexpected<Error> changedHands()
+std::unexpected<Error> changedHands()
 {
     return fail(Error::Kind::Unavailable, QObject::tr("The job's marker has just changed."));
 }
@@ -69,7 +69,7 @@ Result<std::optional<Marker::Contents>> Marker::read()
     Contents contents{abbreviated(fields[0].text(), 40)};
     if (fields[0].text() != m_jobId)
         return contents;
-    KC_LET(state, stateFrom(fields[1], fields[2]).map_error([&](const Error& error) {
+    KC_LET(state, stateFrom(fields[1], fields[2]).transform_error([&](const Error& error) {
         return Error{Error::Kind::Denied,
                      QObject::tr("The marker “%1” cannot be read. %2").arg(nameLabel(m_key), error.message)};
     }));
@@ -184,7 +184,7 @@ Status Marker::write(const JobState& state)
         KC_TRY(checkStillOurs());
         if (state.marker != MarkerState::None)
             return fail(outOfMemory());
-        return m_link.ask({"HDEL", m_key, "state"}).map([](const Answers&) {});
+        return m_link.ask({"HDEL", m_key, "state"}).transform([](const Answers&) {});
     }
     Calls calls = m_link.calls();
     KC_TRY(m_link.write(

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/split/jobrecord.h"
-#include "core/split/link.h"
+#include "core/journal/jobrecord.h"
+#include "core/transfer/link.h"
 
 namespace kc {
 

@@ -1,6 +1,6 @@
 #include "core/split/preview.h"
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 #include "core/split/previewtext.h"
 #include "core/split/survey.h"
 

@@ -2,9 +2,9 @@
 
 #include "core/base/guarded.h"
 #include "core/base/job.h"
+#include "core/journal/jobrecord.h"
 #include "core/redis/pacer.h"
-#include "core/split/jobrecord.h"
-#include "core/split/progress.h"
+#include "core/transfer/progress.h"
 
 namespace kc {
 

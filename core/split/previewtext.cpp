@@ -3,7 +3,7 @@
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
 #include "core/keys/thresholds.h"
-#include "core/split/family.h"
+#include "core/transfer/family.h"
 
 #include <QObject>
 

@@ -1,9 +1,9 @@
 #include "core/split/recommend.h"
 
 #include "core/base/units.h"
-#include "core/split/family.h"
-#include "core/split/keyreader.h"
 #include "core/split/survey.h"
+#include "core/transfer/family.h"
+#include "core/transfer/keyreader.h"
 
 #include <QObject>
 #include <QRegularExpression>
@@ -62,7 +62,7 @@ std::vector<Group> suggestedGroups(const SourceFacts& facts)
     for (const auto& [prefix, count] : prefixes) {
         const std::string name = prefix.substr(0, prefix.size() - 1);
         if (groups.size() < MostSuggestedGroups && count > 1 && name != Layout::RestLabel
-            && std::ranges::find(groups, name, &Group::name) == groups.end())
+            && !std::ranges::contains(groups, name, &Group::name))
             groups.push_back({name, {prefix + '*'}});
     }
     if (groups.empty() && !facts.sample.empty()) {
@@ -201,6 +201,10 @@ Recommendation recommend(const SourceFacts& facts)
                 std::move(plan),
                 QObject::tr("The scores are times, so a range reads few parts and old periods can be dropped whole.")};
     }
+    if (facts.isFamily && facts.type == KeyType::Hash && facts.length < ElementsPerPart)
+        return {suggestedPlan(facts, Strategy::Groups),
+                QObject::tr("These hashes have few fields, so the gain is in reading only the group that is needed. "
+                            "Put the fields that are used together in one group.")};
     SplitPlan plan = suggestedPlan(facts, strategiesFor(facts.type).at(0));
     if (plan.strategy == Strategy::Pages)
         return {plan, QObject::tr("Pages keep the list first in, first out, and more are added as it grows.")};

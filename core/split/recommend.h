@@ -2,8 +2,8 @@
 
 #include "core/base/job.h"
 #include "core/keys/keyref.h"
+#include "core/plan/plan.h"
 #include "core/redis/endpoint.h"
-#include "core/split/plan.h"
 
 namespace kc {
 

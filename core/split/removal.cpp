@@ -1,10 +1,10 @@
 #include "core/split/removal.h"
 
 #include "core/base/units.h"
+#include "core/journal/journal.h"
 #include "core/keys/keylabels.h"
 #include "core/split/drift.h"
-#include "core/split/journal.h"
-#include "core/split/watch.h"
+#include "core/transfer/watch.h"
 
 #include <QObject>
 
@@ -41,7 +41,7 @@ Result<std::optional<std::string>> tryChange(Session& session, std::span<const s
     }
     KC_LET(results, watch.commit(renames));
     isDone = results.has_value();
-    if (results && std::ranges::count(*results, 0) > 0)
+    if (results && std::ranges::contains(*results, 0))
         return present[static_cast<size_t>(std::ranges::find(*results, 0) - results->begin())];
     return std::nullopt;
 }
@@ -88,7 +88,7 @@ Result<JobState> withPartDigests(Session& session)
 {
     Baseline digests;
     KC_TRY(session.forEachPage(QObject::tr("Recording the parts"), Session::Pages::All, [&](std::span<PartSet> sets) {
-        return session.mover().digestParts(sets, &digests).map([](const auto&) {});
+        return session.mover().digestParts(sets, &digests).transform([](const auto&) {});
     }));
     return session.withBaseline(digests);
 }
@@ -105,7 +105,7 @@ Result<bool> haveAnyPartsMoved(Session& session)
     }
     bool haveMoved = false;
     KC_TRY(session.forEachPage(QObject::tr("Checking the parts"), Session::Pages::All, [&](std::span<PartSet> sets) {
-        return havePartsMoved(session, sets, *baseline).map([&](bool moved) { haveMoved = haveMoved || moved; });
+        return havePartsMoved(session, sets, *baseline).transform([&](bool moved) { haveMoved = haveMoved || moved; });
     }));
     return haveMoved;
 }
@@ -131,7 +131,7 @@ Status removeParts(Session& session)
         count += std::ssize(parts);
         KC_TRY(removeOrPark(session, parts, session.layout().partType(), digests));
         KC_TRY(removeOrPark(session, manifests, KeyType::Hash, digests));
-        return unlinkOwn(session, drafts).map([](int64_t) {});
+        return unlinkOwn(session, drafts).transform([](int64_t) {});
     };
     KC_TRY(session.forEachPage(QObject::tr("Removing the parts"), Session::Pages::All, changeRun));
     if (!session.state().parksParts)

@@ -2,9 +2,9 @@
 #include "core/keys/keylabels.h"
 #include "core/split/activity.h"
 #include "core/split/drift.h"
-#include "core/split/family.h"
 #include "core/split/removal.h"
 #include "core/split/steps.h"
+#include "core/transfer/family.h"
 
 #include <QObject>
 

@@ -1,10 +1,10 @@
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
 #include "core/split/drift.h"
-#include "core/split/family.h"
 #include "core/split/removal.h"
 #include "core/split/steps.h"
 #include "core/split/survey.h"
+#include "core/transfer/family.h"
 
 #include <QObject>
 
@@ -16,7 +16,7 @@ using Pages = Session::Pages;
 constexpr int MostPasses = 6;
 constexpr size_t MostKeptSources = 10'000; // they are listed in the marker
 
-tl::unexpected<Error> askWhichSide(Session& session, const QString& cause)
+std::unexpected<Error> askWhichSide(Session& session, const QString& cause)
 {
     return session.ask(Question::WhichSide,
                        cause + QObject::tr(" Choose the side to keep. The other is parked, not deleted."));

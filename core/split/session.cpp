@@ -1,8 +1,8 @@
 #include "core/split/session.h"
 
 #include "core/base/units.h"
-#include "core/split/family.h"
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
+#include "core/transfer/family.h"
 
 #include <QObject>
 
@@ -31,7 +31,7 @@ void Session::note(const QString& evidence)
         m_report.evidence << evidence;
 }
 
-tl::unexpected<Error> Session::ask(Question question, const QString& text)
+std::unexpected<Error> Session::ask(Question question, const QString& text)
 {
     m_report.question = question;
     return fail(Error::Kind::NeedsConsent, text);
@@ -70,7 +70,7 @@ Status Session::forEachPage(const QString& activity, Pages pages, const OnPage& 
     KC_TRY(reader().prepare(m_marker.key(), plan().database));
     meter().setActivity(activity);
     if (!plan().isFamily)
-        return handlePage(all, pages, onPage).map([&] { m_report.keys = {}; });
+        return handlePage(all, pages, onPage).transform([&] { m_report.keys = {}; });
 
     meter().countKeys(std::ssize(all));
     m_report.keys = {};

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/split/guard.h"
 #include "core/split/marker.h"
 #include "core/split/site.h"
+#include "core/split/steprun.h"
+#include "core/transfer/guard.h"
 
 namespace kc {
 
@@ -48,7 +49,7 @@ public:
     Status waitOut();
 
     void note(const QString& evidence);
-    tl::unexpected<Error> ask(Question question, const QString& text);
+    std::unexpected<Error> ask(Question question, const QString& text);
 
 private:
     Status handlePage(std::span<const std::string> sources, Pages pages, const OnPage& onPage);

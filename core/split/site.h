@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/split/expiry.h"
-#include "core/split/mover.h"
+#include "core/movers/expiry.h"
+#include "core/movers/mover.h"
 
 namespace kc {
 

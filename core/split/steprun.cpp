@@ -1,6 +1,6 @@
 #include "core/split/steprun.h"
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 #include "core/split/steps.h"
 #include "core/split/survey.h"
 
@@ -90,7 +90,7 @@ StepRun::StepRun(QString jobId, Endpoint endpoint, Step step, StepOptions option
 
 Status StepRun::perform(StepReport& report, JobControl& control)
 {
-    KC_TRY(journal::find(m_jobId).map([&](JobRecord job) { report.job = std::move(job); }));
+    KC_TRY(journal::find(m_jobId).transform([&](JobRecord job) { report.job = std::move(job); }));
     const bool observes = m_step == Step::Observe;
     if (m_endpoint.readOnly && !observes && m_step != Step::Verify)
         return fail(readOnlyConnection());
@@ -99,7 +99,7 @@ Status StepRun::perform(StepReport& report, JobControl& control)
     if (!lock)
         return fail(lock.error());
     if (!observes) {
-        KC_TRY(journal::find(report.job.id).map([&](JobRecord job) { report.job = std::move(job); }));
+        KC_TRY(journal::find(report.job.id).transform([&](JobRecord job) { report.job = std::move(job); }));
         report.job.limits = m_options.limits.value_or(report.job.limits);
         addEvent(report.job, m_step, JobEvent::Outcome::Started);
         KC_TRY(journal::save(report.job));

@@ -2,13 +2,12 @@
 
 #include "core/base/guarded.h"
 #include "core/base/job.h"
+#include "core/journal/jobrecord.h"
+#include "core/movers/comparison.h"
 #include "core/redis/pacer.h"
-#include "core/split/jobrecord.h"
-#include "core/split/progress.h"
+#include "core/transfer/progress.h"
 
 namespace kc {
-
-enum class Side { Source, Parts };
 
 // What only the user can decide. A step that needs it fails with Error::Kind::NeedsConsent, and is then run again with
 // the answer in its options.
@@ -29,27 +28,6 @@ struct StepOptions {
     std::optional<bool> restoreVanished; // from the source; false says that the application emptied them
     bool applicationHasMoved = false;
     bool restoreMarker = false;
-};
-
-// All in text form, and cut short.
-struct Difference {
-    QString part;
-    QString element;
-    QString inSource;
-    QString inPart;
-};
-
-struct Comparison {
-    static constexpr size_t MostExamples = 20;
-
-    int64_t elements = 0; // or a string's bytes
-    int64_t parts = 0;
-    int64_t differences = 0;
-    std::vector<Difference> examples;
-
-    bool isClean() const { return differences == 0; }
-    void add(Difference difference);
-    void merge(const Comparison& other);
 };
 
 // What others did to the source while it was watched.

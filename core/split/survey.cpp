@@ -2,10 +2,10 @@
 
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
-#include "core/split/bulkwriter.h"
-#include "core/split/family.h"
-#include "core/split/guard.h"
 #include "core/split/marker.h"
+#include "core/transfer/bulkwriter.h"
+#include "core/transfer/family.h"
+#include "core/transfer/guard.h"
 
 #include <QObject>
 

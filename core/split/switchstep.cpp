@@ -1,16 +1,16 @@
 #include "core/base/units.h"
+#include "core/journal/journal.h"
 #include "core/keys/keylabels.h"
 #include "core/split/drift.h"
-#include "core/split/journal.h"
 #include "core/split/steps.h"
-#include "core/split/watch.h"
+#include "core/transfer/watch.h"
 
 #include <QObject>
 
 namespace kc {
 namespace {
 
-tl::unexpected<Error> wasWritten()
+std::unexpected<Error> wasWritten()
 {
     return fail(Error::Kind::Changed,
                 QObject::tr("The source was written while it was verified, so nothing was switched. Stop every writer, "

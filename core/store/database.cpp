@@ -24,7 +24,7 @@ constexpr std::array Migrations{R"(
         has_password INTEGER, has_sentinel_password INTEGER, insecure INTEGER, primary_only INTEGER,
         writable INTEGER, shows_gb18030 INTEGER))"};
 
-tl::unexpected<Error> damaged(const QString& evidence)
+std::unexpected<Error> damaged(const QString& evidence)
 {
     return fail(Error::Kind::File,
                 QObject::tr("The store %1 is damaged (%2). It was left as it is: restore it from a backup, or move it "
@@ -32,7 +32,7 @@ tl::unexpected<Error> damaged(const QString& evidence)
                     .arg(Database::path(), evidence));
 }
 
-tl::unexpected<Error> failure(const QSqlError& error)
+std::unexpected<Error> failure(const QSqlError& error)
 {
     const int code = error.nativeErrorCode().toInt() % 256;
     if (code == 1 || code == 11 || code == 26) // a missing table, SQLITE_CORRUPT, SQLITE_NOTADB

@@ -44,7 +44,7 @@ Endpoint impatiently(Endpoint endpoint, Seconds roundTrip)
 
 Result<ServerState> stateOf(const Result<Survey>& surveyed)
 {
-    return surveyed.map([](const Survey& found) { return found.state; });
+    return surveyed.transform([](const Survey& found) { return found.state; });
 }
 
 std::vector<Node> surveyReplicas(const Endpoint& seed, std::vector<Address> addresses, const Result<Survey>& primary,

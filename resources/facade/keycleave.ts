@@ -1,4 +1,8 @@
-// Keycleave's runtime for TypeScript (ES2020): one logical key, whatever its layout. The same for every plan.
+// Keycleave's runtime for TypeScript on Node.js 26: one logical key, whatever its layout. The same for every plan.
+
+import { isUtf8 } from "node:buffer";
+import { setTimeout as sleep } from "node:timers/promises";
+import { crc32 } from "node:zlib";
 
 /** Text is sent as UTF-8. */
 export type Data = string | Uint8Array;
@@ -74,7 +78,7 @@ export class Plan {
     labelFor(element: Raw, score = 0): Raw {
         switch (this.strategy) {
             case "buckets":
-                const code = this.javaHash ? javaHash(element) : crc32(element);
+                const code = this.javaHash ? javaHash(element) : crc32(bytesOf(element));
                 return String(((code % this.buckets) + this.buckets) % this.buckets);
             case "groups":
                 const matching = this.groups.find(group => group.patterns.some(each => matches(each, element)));
@@ -111,10 +115,15 @@ interface Reading {
 
 /** Make one for each plan. A family's keys take an id. */
 export class Facade {
+    readonly plan: Plan;
+    readonly client: Client;
     private reading: Reading = { askedAt: -Infinity, state: "", inferred: new Map() };
     private lastState = "none";
 
-    constructor(readonly plan: Plan, readonly client: Client) {}
+    constructor(plan: Plan, client: Client) {
+        this.plan = plan;
+        this.client = client;
+    }
 
     hash(id: Data = ""): HashKey {
         return new HashKey(this.plan, this.starter("hash", id));
@@ -189,10 +198,18 @@ class Operation {
     readonly plan: Plan;
     readonly source: Raw;
     lockedAtMs = 0; // by the server's clock
+    state: string;
+    private facade: Facade;
+    private id: Raw;
+    private askedAt: number;
     private isUnanswered = false;
     private keptExpiry?: number;
 
-    constructor(private facade: Facade, private id: Raw, private askedAt: number, public state: string) {
+    constructor(facade: Facade, id: Raw, askedAt: number, state: string) {
+        this.facade = facade;
+        this.id = id;
+        this.askedAt = askedAt;
+        this.state = state;
         this.plan = facade.plan;
         this.source = this.plan.isFamily ? this.plan.source.replace("*", () => id) : this.plan.source;
     }
@@ -266,7 +283,7 @@ class Operation {
             const [taken, now] = await this.send([["SET", name, 1, "NX", "PX", leaseMs], ["TIME"]], true);
             this.lockedAtMs = milliseconds(now);
             if (taken) break;
-            await new Promise(wake => setTimeout(wake, Math.random() * 2));
+            await sleep(Math.random() * 2);
         }
         try {
             return await work();
@@ -360,7 +377,13 @@ class Operation {
 }
 
 export class Key {
-    constructor(protected plan: Plan, protected begin: () => Promise<Operation>) {}
+    protected plan: Plan;
+    protected begin: () => Promise<Operation>;
+
+    constructor(plan: Plan, begin: () => Promise<Operation>) {
+        this.plan = plan;
+        this.begin = begin;
+    }
 
     expire(ms: number): Promise<void> {
         return this.setExpiry(Math.max(Math.ceil(ms), 0));
@@ -815,7 +838,7 @@ export class StringKey extends Key {
         };
         if (this.plan.strategy === "chunks") {
             const span = await op.span();
-            return span && concatenated(await getAll(labelsIn(span)));
+            return span && Buffer.concat(await getAll(labelsIn(span)));
         }
         const isHash = this.plan.strategy === "json-hash";
         const properties = pairs(await op.one("HGETALL", op.part(isHash ? "fields" : MANIFEST))).map(raws);
@@ -846,32 +869,25 @@ function check(holds: boolean, otherwise: string): void {
 }
 
 function utf8(data: Data): Uint8Array {
-    return typeof data === "string" ? new TextEncoder().encode(data) : data;
+    return typeof data === "string" ? Buffer.from(data) : data;
 }
 
 function raw(reply: Reply): Raw {
-    const bytes = utf8((reply ?? "") as Data);
-    let text = "";
-    for (let at = 0; at < bytes.length; at += 4096) // a call takes only so many arguments
-        text += String.fromCharCode.apply(null, bytes.subarray(at, at + 4096) as unknown as number[]);
-    return text;
+    return Buffer.from((reply ?? "") as Data).toString("latin1");
 }
 
 function raws(reply: Reply): Raw[] {
     return (reply as Reply[]).map(raw);
 }
 
-function bytesOf(text: Raw): Uint8Array {
-    return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+function bytesOf(text: Raw): Buffer {
+    return Buffer.from(text, "latin1");
 }
 
 /** Null if the bytes are not UTF-8. */
 function decoded(text: Raw): string | null {
-    try {
-        return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytesOf(text));
-    } catch {
-        return null;
-    }
+    const bytes = bytesOf(text);
+    return isUtf8(bytes) ? bytes.toString() : null;
 }
 
 function encode(words: Words): Command {
@@ -879,12 +895,6 @@ function encode(words: Words): Command {
         if (typeof word === "number") return String(word);
         return typeof word === "string" && /[\x80-\xff]/.test(word) ? bytesOf(word) : word;
     });
-}
-
-function concatenated(pieces: Uint8Array[]): Uint8Array {
-    const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
-    pieces.reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
-    return whole;
 }
 
 function pairs(reply: Reply): Field[] {
@@ -935,15 +945,6 @@ function merged(replies: Reply[]): Scored[] {
     const all = new Map<Raw, Scored>();
     for (const [member, score] of replies.flatMap(pairs)) all.set(raw(member), { member, score: scoreIn(score)! });
     return [...all].sort((a, b) => compare(a[1].score, b[1].score) || compare(a[0], b[0])).map(entry => entry[1]);
-}
-
-function crc32(element: Raw): number {
-    let crc = -1;
-    for (let at = 0; at < element.length; at++) {
-        crc ^= element.charCodeAt(at);
-        for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-    }
-    return ~crc >>> 0;
 }
 
 function javaHash(element: Raw): number {

@@ -1,5 +1,6 @@
 // Times the real window on a server: bench_window URL [KEY...]. Each KEY is then refined and read.
 
+#include "tests/bench/stopwatch.h"
 #include "tests/ui/windowdriver.h"
 
 #include <QApplication>
@@ -10,31 +11,6 @@ using namespace kc;
 using namespace kc::test;
 
 namespace {
-
-// The longest that the GUI thread went without serving a timer.
-class StallMeter {
-public:
-    StallMeter()
-    {
-        m_timer.setTimerType(Qt::PreciseTimer);
-        m_timer.callOnTimeout([this] { m_longest = std::max(m_longest, since(std::exchange(m_last, now()))); });
-        m_timer.start(2ms);
-    }
-
-    double longestMs() const { return m_longest / 1ms; }
-
-private:
-    QTimer m_timer;
-    TimePoint m_last = now();
-    Seconds m_longest{};
-};
-
-double secondsOf(const std::function<void()>& work)
-{
-    const TimePoint start = now();
-    work();
-    return since(start).count();
-}
 
 void timeScan(WindowDriver& user)
 {

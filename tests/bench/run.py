@@ -12,11 +12,13 @@ from large import scale, synthetic
 from local import busy, idle, slowlog, window, zipf
 from measure import Setup
 from servers import start_server
+from splits import copy, huge, loaded, steps
 
 
 def main() -> None:
     benchmarks = {bench.__name__: bench
-                  for bench in (idle, busy, slowlog, zipf, window, link, shards, stop, scale, synthetic)}
+                  for bench in (idle, busy, slowlog, zipf, window, link, shards, stop, scale, synthetic,
+                                copy, steps, loaded, huge)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}; all by default")
     parser.add_argument("--redis8", type=Path, required=True, help="a redis-server 8, with its redis-cli beside it")

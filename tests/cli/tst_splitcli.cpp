@@ -1,4 +1,4 @@
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 #include "core/store/preferences.h"
 #include "tests/cli/runcli.h"
 #include "tests/support/daemons.h"
@@ -105,6 +105,16 @@ private slots:
         KC_VERIFY_MENTIONS(mustSplit({"list"}).output, job + "  purged");
         mustSplit({"forget", job});
         KC_VERIFY_ENDS(split({"status", job}), 1, "no job");
+    }
+
+    void jobUnderWayIsForgottenOnlyByForce()
+    {
+        const QString job = planBuckets();
+        runSteps(job, {"copy"});
+        KC_VERIFY_ENDS(split({"forget", job}), 1, "under way");
+        mustSplit({"forget", job, "--force"});
+        KC_VERIFY_ENDS(split({"status", job}), 1, "no job");
+        QCOMPARE(m_server->number({"EXISTS", "big", "big:0"}), 2);
     }
 
     void everyStrategyHasItsOption_data()

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/split/journal.h"
-#include "core/split/layout.h"
+#include "core/journal/journal.h"
+#include "core/plan/layout.h"
 #include "core/split/preview.h"
 #include "core/split/steprun.h"
 #include "tests/support/fixtures.h"

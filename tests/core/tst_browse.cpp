@@ -49,7 +49,7 @@ private slots:
                 QVERIFY(page.elements.size() < 2 * KeyBrowser::PageElements);
                 for (const ScannedElement& element : page.elements) {
                     names.insert(element.name);
-                    QVERIFY((element.name + element.value).find("vvvvvvvvvv") != std::string::npos);
+                    QVERIFY((element.name + element.value).contains("vvvvvvvvvv"));
                 }
             }
             QCOMPARE(names.size(), 10'500U);

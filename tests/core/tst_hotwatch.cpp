@@ -78,9 +78,7 @@ private slots:
         must(guard.open());
         MonitorBursts bursts(guard, "unused");
         QVERIFY(must(bursts.tryGuard()));
-        const auto isMonitored = [&] {
-            return server().call({"CLIENT", "LIST"}).front().text().find("flags=O") != std::string_view::npos;
-        };
+        const auto isMonitored = [&] { return server().call({"CLIENT", "LIST"}).front().text().contains("flags=O"); };
         std::optional<std::pair<bool, bool>> seen;
         must(bursts.run(500ms, [&](std::string_view) {
             if (!seen) // as if the lid had closed

@@ -199,17 +199,13 @@ private slots:
                 };
                 const auto always = [](const auto&) { return true; };
                 const auto known = [](int64_t value) { return value != NotKnown; };
-                QVERIFY(isSorted(
-                    KeyColumn::Name, [&](KeyId id) { return keys->name(id); }, always));
-                QVERIFY(isSorted(
-                    KeyColumn::Database, [&](KeyId id) { return keys->database(id); }, always));
+                QVERIFY(isSorted(KeyColumn::Name, [&](KeyId id) { return keys->name(id); }, always));
+                QVERIFY(isSorted(KeyColumn::Database, [&](KeyId id) { return keys->database(id); }, always));
                 QVERIFY(isSorted(
                     KeyColumn::Type, [&](KeyId id) { return typeName(keys->facts(id).type); },
                     [](std::string_view type) { return !type.empty(); }));
-                QVERIFY(isSorted(
-                    KeyColumn::Bytes, [&](KeyId id) { return keys->facts(id).bytes; }, known));
-                QVERIFY(isSorted(
-                    KeyColumn::Length, [&](KeyId id) { return keys->facts(id).length; }, known));
+                QVERIFY(isSorted(KeyColumn::Bytes, [&](KeyId id) { return keys->facts(id).bytes; }, known));
+                QVERIFY(isSorted(KeyColumn::Length, [&](KeyId id) { return keys->facts(id).length; }, known));
                 QVERIFY(isSorted(
                     KeyColumn::Ttl,
                     [&](KeyId id) { return keys->facts(id).ttlMs == NoExpiry ? INT64_MAX : keys->facts(id).ttlMs; },

@@ -22,7 +22,7 @@ private slots:
             QCOMPARE(static_cast<int64_t>(result.rows), server().number({"DBSIZE"}));
             QCOMPARE(result.keys.size(), result.rows);
             for (int skip = 0; const auto& [key, facts] : result.keys) {
-                if (key.name.size() > 6 && key.name.find(':') != std::string::npos && ++skip % 10 != 0)
+                if (key.name.size() > 6 && key.name.contains(':') && ++skip % 10 != 0)
                     continue;
                 QCOMPARE(facts.bytes, server().exactSize(key.name));
                 QCOMPARE(facts.accuracy, Accuracy::Exact);

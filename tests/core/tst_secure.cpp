@@ -104,11 +104,8 @@ private slots:
                                       "--tls-auth-clients", "no", "--cluster-enabled", "yes", "--cluster-announce-ip",
                                       "127.0.0.1", "--cluster-require-full-coverage", "no"});
         node.call({"CLUSTER", "ADDSLOTS", std::to_string(slotOf("k"))});
-        waitUntil(
-            [&] {
-                return node.call({"CLUSTER", "INFO"}).front().text().starts_with("cluster_state:ok");
-            },
-            "the cluster");
+        waitUntil([&] { return node.call({"CLUSTER", "INFO"}).front().text().starts_with("cluster_state:ok"); },
+                  "the cluster");
         node.call({"SET", "k", "v"});
         const ScanResult result = runScan({.host = "localhost", .port = port, .tls = TlsOptions{authority.caFile()}});
         KC_VERIFY_COMPLETE(result, 1);

@@ -78,7 +78,7 @@ private slots:
         if (plan.strategy == Strategy::JsonHash || plan.strategy == Strategy::JsonKeys) {
             const auto parsed = [](const std::string& text) { return QJsonDocument::fromJson(text.c_str()); };
             QCOMPARE(parsed(restored.at(0)), parsed(original.at(0)));
-            QVERIFY(restored[0].find("12345678901234567890123") != std::string::npos);
+            QVERIFY(restored[0].contains("12345678901234567890123"));
         } else {
             QCOMPARE(restored, original);
         }

@@ -1,5 +1,5 @@
 #include "core/base/slot.h"
-#include "core/split/jsonobject.h"
+#include "core/movers/jsonobject.h"
 #include "core/store/preferences.h"
 #include "tests/core/splitrig.h"
 

@@ -1,5 +1,5 @@
-#include "core/split/family.h"
 #include "core/store/preferences.h"
+#include "core/transfer/family.h"
 #include "tests/core/splitrig.h"
 #include "tests/support/relay.h"
 #include "tests/support/testcluster.h"

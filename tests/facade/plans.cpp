@@ -1,6 +1,6 @@
 #include "tests/facade/plans.h"
 
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 
 using namespace std::string_literals;
 

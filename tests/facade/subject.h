@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 #include "tests/facade/plans.h"
 #include "tests/support/testcluster.h"
 

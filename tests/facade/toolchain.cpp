@@ -11,7 +11,8 @@ namespace {
 // Where Debian puts them.
 const QString Python = "/usr/bin/python3";
 const QString GoLibraries = "/usr/share/gocode";
-const QString NodeLibraries = "/usr/share/nodejs";
+// Where ./dev servers puts them.
+const QString NodeLibraries = KEYCLEAVE_FACADE_TESTS "/typescript/node_modules";
 
 bool isInstalled(const QString& program)
 {
@@ -63,7 +64,7 @@ bool hasToolchain(Language language)
     case Language::TypeScript:
         break;
     }
-    return isInstalled("tsc") && isInstalled("node") && QFile::exists(NodeLibraries + "/redis");
+    return isInstalled("node") && QFile::exists(NodeLibraries + "/redis");
 }
 
 QStringList buildDriver(Language language, const QDir& directory)
@@ -97,9 +98,9 @@ QStringList buildDriver(Language language, const QDir& directory)
     case Language::TypeScript:
         break;
     }
-    check(directory,
-          QStringList{"tsc", "--strict", "--noUnusedLocals", "--target", "es2020", "--module", "commonjs"} + files);
-    return {"node", "driver.js"};
+    QFile::link(NodeLibraries, directory.filePath("node_modules"));
+    check(directory, {NodeLibraries + "/.bin/tsc"});
+    return {"node", "driver.ts"};
 }
 
 QByteArray planName(const SplitPlan& plan, Language language)
@@ -115,7 +116,6 @@ QProcessEnvironment driverEnvironment(const QDir& directory)
     environment.insert("GO111MODULE", "off");
     environment.insert("CGO_ENABLED", "0");
     environment.insert("GOPATH", directory.path() + u':' + GoLibraries);
-    environment.insert("NODE_PATH", NodeLibraries);
     environment.remove("JAVA_TOOL_OPTIONS"); // the compiler would announce them
     return environment;
 }

@@ -131,7 +131,7 @@ bool Attempt::signal(int number)
     if (m_run->runsFor(15s))
         throw Violation("it did not stop when told to");
     m_ending = m_run->finish();
-    return m_ending->status != 0;
+    return m_ending->status == -1 || m_ending->messages.contains("Stopped."); // rather than having ended by itself
 }
 
 bool Attempt::cut(Verdict verdict)

@@ -51,7 +51,7 @@ void Audit::checkSide(const std::string& source, bool ofParts)
     settleExpiries(m_world);
     Content content = ofParts ? m_world.shape.contentOfParts(m_client, source) : m_client.contentOf(source);
     std::map<std::string, std::optional<int64_t>> expiries;
-    for (const std::string& key : ofParts ? m_world.shape.partKeys(m_client, source) : std::vector{source})
+    for (const std::string& key : ofParts ? m_world.shape.partKeys(m_client, source) : Words(1, source))
         expiries[key] = m_client.expiryOf(key);
     KeyModel& model = m_world.model[source];
     if (model.expiryMs != NoExpiry && model.expiryMs <= unixMs())

@@ -166,7 +166,9 @@ private:
 
     void expectRefusal(Step step)
     {
-        const Keycleave::Ending ending = runOnce(step, {}).ending;
+        Keycleave::Ending ending = runOnce(step, {}).ending;
+        if (answer(step, ending.messages)) // a family's keys come and go, so it may first ask about vanished parts
+            ending = runOnce(step, {}).ending;
         if (ending.status != 1 || !ending.messages.contains("writer"))
             throw Violation(nameOf(step) + " did not stop for a writer that ignores the marker");
         audit(false);
@@ -182,7 +184,7 @@ private:
         return wasPurged;
     }
 
-    bool mayStrike(Fault fault) const { return std::ranges::find(m_script.faults, fault) != m_script.faults.end(); }
+    bool mayStrike(Fault fault) const { return std::ranges::contains(m_script.faults, fault); }
 
     bool suits(Fault fault, Step step) const
     {
@@ -232,7 +234,7 @@ private:
                                      .arg(outcome.wasHit ? " hit" : "")
                                      .arg(outcome.ending.status)
                                      .arg(unixMs() - startMs)
-                                     .arg(outcome.ending.messages.simplified().left(700));
+                                     .arg(outcome.ending.messages.simplified().right(700));
         m_hasExpired = m_hasExpired || fault == Fault::Expiry;
         if (outcome.wasHit)
             hit(*fault);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 #include "tests/faults/basics.h"
 #include "tests/faults/model.h"
 

@@ -97,7 +97,7 @@ Tap::Verdict Tripwire::judge(int link, const Words& command)
 
 void Tripwire::onReplies(std::string_view bytes)
 {
-    if (bytes.find("OOM command not allowed") != std::string_view::npos)
+    if (bytes.contains("OOM command not allowed"))
         ++m_outOfMemoryReplies;
 }
 

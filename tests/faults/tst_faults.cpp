@@ -87,7 +87,7 @@ Script faultless(const QString& workload, std::optional<Step> turnsBackAt = {})
 #define KC_VERIFY_CAUGHT(script, words)                                                                                \
     do {                                                                                                               \
         const Findings findings = play(script);                                                                        \
-        QVERIFY2(findings.isViolation&& findings.failure.contains(QRegularExpression(words)),                          \
+        QVERIFY2(findings.isViolation && findings.failure.contains(QRegularExpression(words)),                         \
                  qPrintable(storyOf(findings)));                                                                       \
     } while (false)
 

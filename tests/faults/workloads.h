@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/plan.h"
+#include "core/plan/plan.h"
 
 #include <QStringList>
 

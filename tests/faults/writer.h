@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/jobrecord.h"
+#include "core/journal/jobrecord.h"
 #include "tests/faults/world.h"
 
 namespace kc::test {

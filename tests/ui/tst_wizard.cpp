@@ -1,5 +1,5 @@
 #include "core/demo/shop.h"
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 #include "tests/support/testcluster.h"
 #include "tests/ui/wizarddriver.h"
 #include "ui/hot/hotchart.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 #include "core/store/connections.h"
 #include "tests/ui/windowdriver.h"
 #include "ui/split/previewpage.h"

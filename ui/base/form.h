@@ -29,7 +29,7 @@ public:
         addEditor(
             row, edit, [edit, &value, format] { edit->setText(format(value)); },
             [edit, &value, parse] {
-                return parse(edit->text()).map([&](const auto& parsed) { value = static_cast<T>(parsed); });
+                return parse(edit->text()).transform([&](const auto& parsed) { value = static_cast<T>(parsed); });
             });
         return edit;
     }

@@ -147,7 +147,7 @@ QWidget* ConnectionDialog::sentinelPage()
            "those under Server are for the primary and its replicas."));
 }
 
-QLineEdit* ConnectionDialog::textField(const char* objectName, QString Profile::*member, const QString& hint)
+QLineEdit* ConnectionDialog::textField(const char* objectName, QString Profile::* member, const QString& hint)
 {
     auto* field = new QLineEdit(m_profile.*member);
     field->setObjectName(objectName);
@@ -156,7 +156,7 @@ QLineEdit* ConnectionDialog::textField(const char* objectName, QString Profile::
     return field;
 }
 
-QLayout* ConnectionDialog::fileField(const char* objectName, QString Profile::*member, const QString& hint)
+QLayout* ConnectionDialog::fileField(const char* objectName, QString Profile::* member, const QString& hint)
 {
     QLineEdit* field = textField(objectName, member, hint);
     QPushButton* browse = makeButton(tr("Choose…"), "browse");
@@ -171,7 +171,7 @@ QLayout* ConnectionDialog::fileField(const char* objectName, QString Profile::*m
     return row({field, browse});
 }
 
-QCheckBox* ConnectionDialog::flagField(const char* objectName, bool Profile::*member, const QString& text)
+QCheckBox* ConnectionDialog::flagField(const char* objectName, bool Profile::* member, const QString& text)
 {
     auto* box = new QCheckBox(text);
     box->setObjectName(objectName);
@@ -181,7 +181,7 @@ QCheckBox* ConnectionDialog::flagField(const char* objectName, bool Profile::*me
 }
 
 // A stored password is never shown. Typing replaces it, and typing and then clearing the field removes it.
-QLineEdit* ConnectionDialog::secretField(const char* objectName, Secret secret, bool Profile::*isStored)
+QLineEdit* ConnectionDialog::secretField(const char* objectName, Secret secret, bool Profile::* isStored)
 {
     auto* field = new QLineEdit(m_secrets.contains(secret) ? QString::fromStdString(m_secrets[secret]) : QString());
     field->setObjectName(objectName);
@@ -223,7 +223,7 @@ void ConnectionDialog::test()
     }
     m_access->showMessage(tr("Testing…"));
     m_connector.start(*profile, secrets, [this](const Endpoint& endpoint, JobControl& control) {
-        return checkAccess(endpoint, control).map([this](const AccessReport& report) {
+        return checkAccess(endpoint, control).transform([this](const AccessReport& report) {
             return std::function<void()>([this, report] { m_access->showReport(report); });
         });
     });

@@ -28,10 +28,10 @@ private:
     QWidget* tlsPage();
     QWidget* sshPage();
     QWidget* sentinelPage();
-    QLineEdit* textField(const char* objectName, QString Profile::*member, const QString& hint);
-    QLayout* fileField(const char* objectName, QString Profile::*member, const QString& hint);
-    QCheckBox* flagField(const char* objectName, bool Profile::*member, const QString& text);
-    QLineEdit* secretField(const char* objectName, Secret secret, bool Profile::*isStored);
+    QLineEdit* textField(const char* objectName, QString Profile::* member, const QString& hint);
+    QLayout* fileField(const char* objectName, QString Profile::* member, const QString& hint);
+    QCheckBox* flagField(const char* objectName, bool Profile::* member, const QString& text);
+    QLineEdit* secretField(const char* objectName, Secret secret, bool Profile::* isStored);
     Result<Profile> typedProfile(Secrets& secrets) const;
     void test();
 

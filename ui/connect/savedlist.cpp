@@ -8,8 +8,8 @@ namespace kc::ui {
 
 SavedList::SavedList()
     : m_table(new CellTable(
-        "saved",
-        {{tr("Name"), 17, Qt::AlignLeft}, {tr("Address"), 0, Qt::AlignLeft}, {tr("Access"), 10, Qt::AlignLeft}}))
+          "saved",
+          {{tr("Name"), 17, Qt::AlignLeft}, {tr("Address"), 0, Qt::AlignLeft}, {tr("Access"), 10, Qt::AlignLeft}}))
 {
     m_table->setAccessibleName(tr("Saved connections"));
     m_table->setEmptyText(tr("None yet. A saved connection can use TLS, SSH or Sentinel."));

@@ -56,7 +56,9 @@ HotChart::HotChart(Instance& instance)
     });
     addSplitMenu(*this, instance, [this](const QPoint& position) {
         const QCPAbstractPlottable* graph = plottableAt(position);
-        return m_graphKeys.contains(graph) ? SplitTargets{{m_graphKeys.value(graph)}} : SplitTargets();
+        if (!m_graphKeys.contains(graph))
+            return SplitTargets();
+        return SplitTargets{{m_graphKeys.value(graph)}};
     });
 }
 
@@ -98,7 +100,7 @@ QColor HotChart::colorOf(const KeyRef& key) const
 void HotChart::assignColors(const HotView& view)
 {
     std::erase_if(m_colorIndexes, [&](const auto& entry) {
-        return std::ranges::find(view.lines, entry.first, &HotView::Line::key) == view.lines.end();
+        return !std::ranges::contains(view.lines, entry.first, &HotView::Line::key);
     });
     for (const HotView::Line& line : view.lines) {
         size_t index = 0;

@@ -58,7 +58,9 @@ KeyTableView::KeyTableView(Instance& instance)
     addSplitMenuToRows(*m_table, instance, [this](size_t row) {
         const KeyView& view = *m_instance.views().keys();
         const size_t place = static_cast<size_t>(m_scrollBar->value()) + row;
-        return place < view.rows.size() ? SplitTargets{{view.keys->listed(view.rows[place]).ref}} : SplitTargets();
+        if (place >= view.rows.size())
+            return SplitTargets();
+        return SplitTargets{{view.keys->listed(view.rows[place]).ref}};
     });
     connect(&instance.views(), &LedgerViews::keysChanged, this, &KeyTableView::showView);
     connect(&instance, &Instance::appearanceChanged, this, &KeyTableView::showWindow);

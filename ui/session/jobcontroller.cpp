@@ -1,6 +1,6 @@
 #include "ui/session/jobcontroller.h"
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 
 namespace kc::ui {
 
@@ -92,7 +92,7 @@ bool JobController::needsWritersStopped() const
         return state.switchedAtMs != 0;
     if (state.phase >= Phase::Switched)
         return step == Step::Switch || (state.phase == Phase::Switched && !state.isWaitedOut);
-    const bool isLastPass = step == Step::Verify || std::ranges::count(m_queue, Step::Verify) > 0;
+    const bool isLastPass = step == Step::Verify || std::ranges::contains(m_queue, Step::Verify);
     return isLastPass || step == Step::Switch || state.phase == Phase::Verified;
 }
 

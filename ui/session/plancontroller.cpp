@@ -1,6 +1,6 @@
 #include "ui/session/plancontroller.h"
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 #include "ui/base/deliver.h"
 
 namespace kc::ui {
@@ -45,7 +45,7 @@ void PlanController::preview(const SplitPlan& plan, const RunSettings& settings,
 {
     m_preview = std::make_shared<PreviewRun>(m_endpoint, plan, settings.limits, settings.pace);
     const auto work = [run = m_preview](JobControl& control) {
-        return run->run(control).map(
+        return run->run(control).transform(
             [](SplitPreview found) { return std::make_shared<const SplitPreview>(std::move(found)); });
     };
     start(work, std::move(receiver));

@@ -91,7 +91,7 @@ void Selection::measureAgain()
 {
     submit(tr("Measuring…"), [limits = m_thresholds](KeyBrowser& browser, State& state) {
         state.page.reset();
-        return browser.measure(state.key, limits).map([&](const KeyFacts& facts) { state.facts = facts; });
+        return browser.measure(state.key, limits).transform([&](const KeyFacts& facts) { state.facts = facts; });
     });
 }
 
@@ -110,7 +110,7 @@ void Selection::refine()
                 emit stateChanged();
             });
         };
-        return browser.refine(state.key, report).map([&](const KeyFacts& facts) { state.facts = facts; });
+        return browser.refine(state.key, report).transform([&](const KeyFacts& facts) { state.facts = facts; });
     });
 }
 

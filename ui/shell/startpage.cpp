@@ -157,7 +157,7 @@ void StartPage::open(const Profile& profile, const Secrets& typed)
 {
     showActivity(tr("Connecting to %1…").arg(profile.name.isEmpty() ? profile.url : profile.name));
     const auto find = [this, profile](const Endpoint& endpoint, JobControl& control) {
-        return discover(endpoint, control).map([&](const Deployment& deployment) {
+        return discover(endpoint, control).transform([&](const Deployment& deployment) {
             return std::function<void()>([=, this] { emit connected(profile, endpoint, deployment); });
         });
     };

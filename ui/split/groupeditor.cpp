@@ -1,7 +1,7 @@
 #include "ui/split/groupeditor.h"
 
 #include "core/base/text.h"
-#include "core/split/plantext.h"
+#include "core/plan/plantext.h"
 #include "ui/base/widgets.h"
 
 namespace kc::ui {

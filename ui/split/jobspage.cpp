@@ -200,7 +200,7 @@ void JobsPage::importJob()
     dialog->setFileMode(QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
         perform([this, path] {
-            return journal::importJob(path).map([&](const JobRecord& job) {
+            return journal::importJob(path).transform([&](const JobRecord& job) {
                 deliver(this, [this, id = job.id] { choose(id); });
                 return tr("Imported job %1 from %2.").arg(job.id, path);
             });
@@ -217,7 +217,7 @@ void JobsPage::forgetChosen()
     if (job.state.phase == Phase::Purged)
         risk += u' ' + tr("Without the job, or an export of it, the split cannot be rolled back.");
     askConsent(this, risk, tr("Forget"), [this, id = job.id] {
-        perform([id] { return journal::forget(id).map([&] { return tr("Forgot job %1.").arg(id); }); });
+        perform([id] { return journal::forget(id).transform([&] { return tr("Forgot job %1.").arg(id); }); });
     });
 }
 

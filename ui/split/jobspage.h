@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/journal.h"
+#include "core/journal/journal.h"
 #include "ui/base/celltable.h"
 #include "ui/base/refresher.h"
 #include "ui/base/widgets.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/split/jobrecord.h"
-#include "core/split/progress.h"
+#include "core/journal/jobrecord.h"
+#include "core/transfer/progress.h"
 #include "ui/base/cell.h"
 
 namespace kc::ui {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/split/plantext.h"
+#include "core/plan/plantext.h"
 #include "ui/split/groupeditor.h"
 
 namespace kc::ui {
@@ -39,7 +39,7 @@ void addGroups(Form& form, SplitPlan& plan)
          whenUsing(plan, Strategy::Groups)},
         editor, [editor, &plan] { editor->setGroups(plan.groups); },
         [editor, &plan] {
-            return editor->groups().map([&](const std::vector<Group>& groups) { plan.groups = groups; });
+            return editor->groups().transform([&](const std::vector<Group>& groups) { plan.groups = groups; });
         });
     QObject::connect(editor, &GroupEditor::edited, &form, &Form::edited);
 }

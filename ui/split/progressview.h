@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/split/progress.h"
+#include "core/transfer/progress.h"
 #include "ui/base/widgets.h"
 
 #include <QProgressBar>

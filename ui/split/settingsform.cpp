@@ -17,7 +17,7 @@ QLineEdit* addOptional(Form& form, const Form::Row& row, std::optional<T>& value
         [parse](const QString& text) -> Result<std::optional<T>> {
             if (text.trimmed().isEmpty())
                 return std::optional<T>();
-            return parse(text).map([](const T& parsed) { return std::optional(parsed); });
+            return parse(text).transform([](const T& parsed) { return std::optional(parsed); });
         });
 }
 

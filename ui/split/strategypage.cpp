@@ -2,7 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
-#include "core/split/layout.h"
+#include "core/plan/layout.h"
 #include "ui/split/planforms.h"
 #include "ui/split/settingsform.h"
 

@@ -34,7 +34,9 @@ TreemapView::TreemapView(Instance& instance)
         const Tile* tile = tileAt(position);
         if (!tile)
             return SplitTargets();
-        return tile->key ? SplitTargets{{tile->key->ref}} : targetsUnder(*m_tree, tile->pattern);
+        if (!tile->key)
+            return targetsUnder(*m_tree, tile->pattern);
+        return SplitTargets{{tile->key->ref}};
     });
 }
 

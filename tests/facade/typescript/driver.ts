@@ -1,19 +1,22 @@
 // Runs the lines on its input through the generated code. tests/facade/driver.h describes them.
 
-import { nodeRedis } from "./adapter.js";
-import { Client, Command, Facade, MarkerLost, OutcomeUnknown, PartMissing, Reply } from "./keycleave.js";
-
-const redis = require("redis");
+import { createInterface } from "node:readline";
+import { createClient, ErrorReply } from "redis";
+import { nodeRedis } from "./adapter.ts";
+import { type Client, type Command, Facade, MarkerLost, OutcomeUnknown, PartMissing, type Reply } from "./keycleave.ts";
 
 /** One server, or a cluster in which it finds a key's node by asking each. */
 class Nodes implements Client {
     trips = 0;
+    private nodes: Client[];
 
-    constructor(private nodes: Client[]) {}
+    constructor(nodes: Client[]) {
+        this.nodes = nodes;
+    }
 
     static async connect(ports: string): Promise<Nodes> {
         const clients = ports.split(",").map(port =>
-            redis.createClient({ socket: { host: "127.0.0.1", port, reconnectStrategy: () => new Error("gone") } }));
+            createClient({ RESP: 2, socket: { host: "127.0.0.1", port: Number(port), reconnectStrategy: false } }));
         await Promise.all(clients.map(client => client.on("error", () => null).connect()));
         return new Nodes(clients.map(nodeRedis));
     }
@@ -47,10 +50,7 @@ async function run(facade: Facade, id: Uint8Array, operation: string, a: Uint8Ar
         case "trips": return (facade.client as Nodes).trips;
         case "label": return Buffer.from(facade.plan.labelFor(Buffer.from(a[0]).toString("latin1"), n[1]), "latin1");
         case "expire": return key.expire(n[0]);
-        case "scan":
-            const all = [];
-            for await (const each of key.scan()) all.push(each);
-            return all;
+        case "scan": return Array.fromAsync(key.scan());
         case "hash get_many": return key.getMany(a);
         case "hash get_groups":
             const fields = await key.getGroups(...a);
@@ -77,21 +77,18 @@ function nameOf(error: unknown): string {
     const kind = [OutcomeUnknown, MarkerLost, PartMissing].find(each => error instanceof each);
     if (kind) return kind.name;
     if (error instanceof RangeError) return "Invalid";
-    if (error instanceof redis.ErrorReply) return "Server";
+    if (error instanceof ErrorReply) return "Server";
     throw error;
 }
 
-async function main(): Promise<void> {
-    const clients: Record<string, Nodes> = {};
-    const facades: Record<string, Facade> = {};
-    for await (const line of require("readline").createInterface({ input: process.stdin })) {
-        const [name, ports, instance, operation, ...rest] = (line as string).split(" ");
-        const [id, ...args] = rest.map(word => Buffer.from(word.slice(1), "hex"));
-        const client = (clients[ports] ??= await Nodes.connect(ports));
-        const facade = (facades[[name, ports, instance].join()] ??= new Facade(require(`./${name}.js`)[name], client));
-        console.log(await run(facade, id, operation, args).then(value => words(value).join(" "), e => "!" + nameOf(e)));
-    }
-    process.exit();
+const clients: Record<string, Nodes> = {};
+const facades: Record<string, Facade> = {};
+for await (const line of createInterface({ input: process.stdin })) {
+    const [name, ports, instance, operation, ...rest] = line.split(" ");
+    const [id, ...args] = rest.map(word => Buffer.from(word.slice(1), "hex"));
+    const client = (clients[ports] ??= await Nodes.connect(ports));
+    const plan = (await import(`./${name}.ts`))[name];
+    const facade = (facades[[name, ports, instance].join()] ??= new Facade(plan, client));
+    console.log(await run(facade, id, operation, args).then(value => words(value).join(" "), e => "!" + nameOf(e)));
 }
-
-main();
+process.exit();

@@ -1,0 +1,133 @@
+"""Benchmarks of splitting a key."""
+
+import contextlib
+import os
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+
+from local import throughput
+from measure import BUILD, CLI, Setup, output_of, time_and_peak, timed
+from servers import Server, saturated, start_server
+
+# What an engineer would write. Grouping each page by part is already faster than an HSET for each field.
+SCRIPT = """
+import collections, sys, zlib
+import hiredis, redis
+client, buckets, cursor = redis.Redis("127.0.0.1", int(sys.argv[1])), int(sys.argv[2]), 0
+while True:
+    cursor, fields = client.hscan("big", cursor, count=1000)
+    parts = collections.defaultdict(dict)
+    for field, value in fields.items():
+        parts[zlib.crc32(field) % buckets][field] = value
+    pipeline = client.pipeline(transaction=False)
+    for part, mapping in parts.items():
+        pipeline.hset(f"script:{part}", mapping=mapping)
+    pipeline.execute()
+    if cursor == 0:
+        break
+"""
+
+ADD = {"hash": "'hset', 'big', 'field:' .. i, 'value:' .. i",
+       "set": "'sadd', 'big', 'member:' .. i",
+       "zset": "'zadd', 'big', 1.7e9 + i * 7, 'member:' .. i",
+       "list": "'rpush', 'big', 'item:' .. i .. string.rep('x', i % 80)",
+       "string": "'append', 'big', string.rep('x', 100)"}
+
+STEPS = ("copy", "verify", "switch", "retire", "purge", "rollback")
+
+
+@contextlib.contextmanager
+def server_with_key(setup: Setup, kind: str, elements: int) -> Iterator[Server]:
+    with start_server(setup.program) as server, tempfile.TemporaryDirectory() as journal:
+        os.environ["XDG_DATA_HOME"] = journal
+        for first in range(0, elements, 500_000):
+            server.call("EVAL", f"for i = {first + 1}, {min(elements, first + 500_000)} do redis.call({ADD[kind]}) end", 0)
+        yield server
+
+
+def plan(server: Server, *options: object) -> str:
+    return output_of(CLI, "split", "plan", server.url, "big", *options).strip()
+
+
+def step(name: str, job: str) -> list[object]:
+    return [CLI, "split", name, job, "--yes"]
+
+
+def await_idle(server: Server) -> None:
+    while server.info("memory")["lazyfree_pending_objects"] != "0":
+        time.sleep(0.1)
+    time.sleep(0.5)
+
+
+def copy(setup: Setup) -> None:
+    with server_with_key(setup, "hash", setup.keys) as server:
+        for buckets in (16, 128, 1024):
+            rounds = []
+            for _ in range(setup.rounds):
+                script, _ = timed(server, "/usr/bin/python3", "-c", SCRIPT, server.port, buckets)
+                server.call("UNLINK", *(f"script:{part}" for part in range(buckets)))
+                job = plan(server, "--buckets", buckets)
+                await_idle(server)
+                rounds.append((script, *timed(server, *step("copy", job))))
+                output_of(*step("rollback", job))
+                await_idle(server)
+            print(f"{buckets} buckets: {statistics.median(wall for _, wall, _ in rounds):.2f} s, "
+                  f"{statistics.median(script / wall for script, wall, _ in rounds):.2f}x the script, "
+                  f"{statistics.median(wall / cpu for _, wall, cpu in rounds):.2f}x the server's CPU time")
+        print("in the window:", output_of(BUILD / "tests" / "bench_wizard", server.url, "big").strip())
+
+
+def steps(setup: Setup) -> None:
+    """Every step of every type, with the waits for the application cut to their least."""
+    for kind, options in (("hash", ()), ("hash", ("--dual-writes",)), ("set", ()), ("zset", ()), ("list", ()),
+                          ("string", ())):
+        with server_with_key(setup, kind, setup.keys) as server:
+            server.call("SLOWLOG", "RESET")
+            start = time.perf_counter()
+            job = plan(server, "--deadline", "20ms", *options)
+            times = [f"plan {time.perf_counter() - start:.1f}"]
+            for name in STEPS:
+                spell = ("--quiet-spell", "0") if name == "retire" else ()
+                times.append(f"{name} {timed(server, *step(name, job), *spell)[0]:.1f}")
+            print(kind, *options, "in seconds:", ", ".join(times), f"; {server.call('SLOWLOG', 'LEN')} in the slow log")
+
+
+def share_kept_during(server: Server, command: list[object]) -> float:
+    """Throughput drifts by several per cent, so the step is frozen every other second for comparison."""
+    ratios = []
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            during, _ = throughput(server, lambda: time.sleep(1))
+            process.send_signal(signal.SIGSTOP)
+            ratios.append(during / throughput(server, lambda: time.sleep(1))[0])
+            process.send_signal(signal.SIGCONT)
+    assert process.returncode == 0, command
+    return statistics.median(ratios)
+
+
+def loaded(setup: Setup) -> None:
+    with server_with_key(setup, "hash", setup.keys) as server:
+        job = plan(server, "--buckets", 128, "--latency-limit", "60s")
+        with saturated(server):
+            server.call("SLOWLOG", "RESET")
+            for name in STEPS:
+                print(f"{name} keeps {share_kept_during(server, step(name, job)):.1%} of the throughput")
+            job = plan(server, "--buckets", 128)
+            print(f"a copy ends after {timed(server, *step('copy', job))[0]:.1f} s")
+            print("10 ms slow log:", server.call("SLOWLOG", "LEN"), *server.call("SLOWLOG", "GET", 1).split()[2:5])
+
+
+def huge(setup: Setup) -> None:
+    per_element = []
+    for elements in (setup.keys, 10 * setup.keys):
+        with server_with_key(setup, "hash", elements) as server:
+            job = plan(server)
+            seconds, peak = time_and_peak(*step("copy", job))
+            per_element.append(seconds / elements)
+            peak = max(peak, *(time_and_peak(*step(name, job))[1] for name in ("switch", "rollback")))
+            print(f"{elements:,} fields: copied in {seconds:.1f} s; at most {peak:.0f} MiB in any step")
+    print(f"time per element: {per_element[1] / per_element[0]:.2f}x")
