@@ -1,8 +1,12 @@
+#include "app/cli/advisecommand.h"
 #include "app/cli/connectioncommands.h"
 #include "app/cli/hotcommand.h"
+#include "app/cli/notecommand.h"
 #include "app/cli/options.h"
+#include "app/cli/remedycommand.h"
 #include "app/cli/scancommand.h"
 #include "app/cli/splitoptions.h"
+#include "app/cli/triagecommand.h"
 #include "core/base/platform.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -112,7 +116,11 @@ Exit run(int argc, char** argv)
     Actions actions;
     actions[describeScan(app, scan)] = [&] { return runScan(scan); };
     actions[describeHot(app, hot)] = [&] { return runHot(hot); };
+    describeTriage(app, actions);
+    describeAdvise(app, actions);
+    describeNote(app, actions);
     describeSplit(app, actions);
+    describeRemedy(app, actions);
     CLI::App* test = app.add_subcommand("test", "List what a server permits, and what that rules out");
     addSource(*test, tested);
     actions[test] = [&] { return testConnection(tested); };

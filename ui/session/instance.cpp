@@ -2,6 +2,9 @@
 
 #include "core/keys/keylabels.h"
 #include "ui/base/deliver.h"
+#include "ui/session/evidence.h"
+#include "ui/session/remedies.h"
+#include "ui/session/worklist.h"
 
 #include <QDateTime>
 
@@ -42,7 +45,12 @@ Instance::Instance(const Profile& profile, Endpoint endpoint, const Deployment& 
         if (m_watch.view())
             m_views.setHotKeys(m_watch.view()->ranking.keys);
     });
+    m_evidence = std::make_unique<Evidence>(*this);
+    m_workList = std::make_unique<WorkList>(*this);
+    m_remedies = std::make_unique<Remedies>(*this);
 }
+
+Instance::~Instance() = default;
 
 bool Instance::serves(const JobRecord& job) const
 {

@@ -15,11 +15,17 @@
 
 namespace kc::ui {
 
+class Evidence;
+class Remedies;
+class WorkList;
+
 // Everything that the pages of one server's tab share.
 class Instance : public QObject {
     Q_OBJECT
 public:
     Instance(const Profile& profile, Endpoint endpoint, const Deployment& deployment, const Preferences& preferences);
+    ~Instance() override;
+    Q_DISABLE_COPY_MOVE(Instance)
 
     const Profile& profile() const { return m_profile; }
     const Endpoint& endpoint() const { return m_endpoint; }
@@ -33,6 +39,9 @@ public:
     LedgerViews& views() { return m_views; }
     Selection& selection() { return m_selection; }
     SplitJobs& jobs() { return m_jobs; }
+    Evidence& evidence() { return *m_evidence; }
+    WorkList& workList() { return *m_workList; }
+    Remedies& remedies() { return *m_remedies; }
 
     // Whether the job was made through this connection, or one that is as good.
     bool serves(const JobRecord& job) const;
@@ -73,6 +82,9 @@ private:
     LedgerViews m_views;
     Selection m_selection;
     SplitJobs m_jobs{m_endpoint};
+    std::unique_ptr<Evidence> m_evidence;
+    std::unique_ptr<WorkList> m_workList;
+    std::unique_ptr<Remedies> m_remedies;
     std::vector<std::unique_ptr<Job>> m_saves;
 };
 

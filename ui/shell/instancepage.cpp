@@ -10,6 +10,7 @@
 #include "ui/split/jobtext.h"
 #include "ui/split/wizard.h"
 #include "ui/treemap/treemappage.h"
+#include "ui/triage/triagepage.h"
 
 #include <QShortcut>
 #include <QSplitter>
@@ -73,6 +74,7 @@ QWidget* InstancePage::makeViews()
     addView(tr("Ledger"), ledger);
     addView(tr("Treemap"), treemap);
     addView(tr("Hot keys"), new HotPage(*m_instance, [this] { return m_scanBar->pace(); }));
+    addView(tr("Triage"), new TriagePage(*m_instance));
     addView(tr("Jobs"), m_jobsPage);
 
     auto* splitter = new QSplitter;

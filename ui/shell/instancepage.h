@@ -14,7 +14,7 @@ class Wizard;
 class InstancePage : public QWidget {
     Q_OBJECT
 public:
-    enum View { Overview, Ledger, Treemap, HotKeys, Jobs };
+    enum View { Overview, Ledger, Treemap, HotKeys, Triage, Jobs };
 
     // The demo, if there is one, lasts as long as this page.
     InstancePage(std::unique_ptr<Instance> instance, std::unique_ptr<Demo> demo);
