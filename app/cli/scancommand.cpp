@@ -1,5 +1,6 @@
 #include "app/cli/scancommand.h"
 
+#include "app/cli/notecommand.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
@@ -23,20 +24,38 @@ std::unique_ptr<Scan> runToEnd(const Endpoint& endpoint, const ScanOptions& opti
 
 QString keyReport(const KeyView& view, size_t limit)
 {
-    std::vector<QStringList> rows{{QObject::tr("SIZE"), QObject::tr("ACCURACY"), QObject::tr("TYPE"),
-                                   QObject::tr("LENGTH"), QObject::tr("TTL"), QObject::tr("SEVERITY"),
-                                   QObject::tr("DB"), QObject::tr("KEY")}};
+    const bool hasNotes = !view.context.notes->notes().empty();
+    std::vector<QStringList> rows;
+    const auto addRow = [&](QStringList cells, const QString& node, const QString& owner, const QString& name) {
+        if (view.keys->isCluster())
+            cells << node;
+        if (hasNotes)
+            cells << owner;
+        rows.push_back(cells << name);
+    };
+    addRow({QObject::tr("SIZE"), QObject::tr("ACCURACY"), QObject::tr("TYPE"), QObject::tr("LENGTH"),
+            QObject::tr("TTL"), QObject::tr("SEVERITY"), QObject::tr("DB")},
+           QObject::tr("NODE"), QObject::tr("OWNER"), QObject::tr("KEY"));
     for (const KeyId id : std::span(view.rows).first(std::min(limit, view.rows.size()))) {
         const KeyFacts key = view.keys->facts(id);
-        rows.push_back({sizeLabel(key), accuracyLabel(key.accuracy), typeLabel(key.type), lengthLabel(key),
-                        ttlLabel(key.ttlMs), severityLabel(view.query.thresholds.severity(key)),
-                        QString::number(view.keys->database(id)), nameLabel(view.keys->name(id))});
-        if (view.keys->isCluster())
-            rows.back().insert(rows.back().size() - 1, view.keys->node(id));
+        const NoteView note = view.context.noteOn(*view.keys, id);
+        const QString severity = severityLabel(view.query.thresholds.severity(key));
+        addRow({sizeLabel(key), accuracyLabel(key.accuracy), typeLabel(key.type), lengthLabel(key), ttlLabel(key.ttlMs),
+                note.accepted && !severity.isEmpty() ? QObject::tr("%1, accepted").arg(severity) : severity,
+                QString::number(view.keys->database(id))},
+               view.keys->node(id), fromUtf8(note.owner), nameLabel(view.keys->name(id)));
     }
-    if (view.keys->isCluster())
-        rows[0].insert(rows[0].size() - 1, QObject::tr("NODE"));
     return rows.size() > 1 ? table(rows) : QString();
+}
+
+// A store that cannot be read does not cost the user a scan.
+KeyContext contextOf(const SourceArguments& source)
+{
+    const auto book = loadNotes(source);
+    if (book)
+        return {.notes = *book};
+    say(QObject::tr("Owners and notes are left out. %1").arg(book.error().message));
+    return {};
 }
 
 QString patternReport(const KeySnapshot& keys, size_t limit)
@@ -69,7 +88,8 @@ Status writeResults(const ScanArguments& arguments, const KeySnapshot& keys, con
     const bool bigOnly = arguments.options.plan == ScanPlan::BigOnly;
     const auto view = runQuery(keys,
                                {.filter = {.minSeverity = bigOnly ? Severity::Big : Severity::None},
-                                .thresholds = arguments.options.thresholds});
+                                .thresholds = arguments.options.thresholds},
+                               contextOf(arguments.source));
     if (targets.empty())
         return print(bigOnly
                          ? keyReport(*view, SIZE_MAX)

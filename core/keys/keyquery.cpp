@@ -15,7 +15,7 @@ struct Passed {
 Passed filterRange(const KeyView& view, KeyId first, KeyId last, KeyId* out, const std::stop_token& stop)
 {
     const KeyTable& keys = *view.keys;
-    KeyMatcher matcher(view.query);
+    KeyMatcher matcher(view.query, view.context);
     Passed passed;
     for (KeyId id = first; id < last && !stop.stop_requested(); ++id) {
         if (!matcher.passes(keys, id))
@@ -50,8 +50,9 @@ void filterRows(KeyView& view, const std::stop_token& stop)
 
 } // namespace
 
-KeyMatcher::KeyMatcher(const KeyQuery& query)
+KeyMatcher::KeyMatcher(const KeyQuery& query, const KeyContext& context)
     : m_query(query)
+    , m_context(context)
 {
     for (std::string_view text = query.filter.text; !text.empty();) {
         if (const std::string_view piece = takeUntil(text, '*'); !piece.empty())
@@ -75,6 +76,13 @@ bool KeyMatcher::hasText(std::string_view name)
     return true;
 }
 
+bool KeyMatcher::hasNoteWanted(const KeyTable& keys, KeyId id) const
+{
+    const KeyFilter& filter = m_query.filter;
+    const NoteView note = m_context.noteOn(keys, id);
+    return (!filter.accepted || note.accepted == *filter.accepted) && (!filter.owner || note.owner == *filter.owner);
+}
+
 bool KeyMatcher::passes(const KeyTable& keys, KeyId id)
 {
     const KeyFilter& filter = m_query.filter;
@@ -82,19 +90,16 @@ bool KeyMatcher::passes(const KeyTable& keys, KeyId id)
     return !key.gone && (!filter.family || familyOf(key.type) == *filter.family)
         && (filter.minBytes <= 0 || key.bytes >= filter.minBytes)
         && (filter.minSeverity == Severity::None || m_query.thresholds.severity(key) >= filter.minSeverity)
+        && (!filter.priority || priorityOf(key, m_context.activityOf(id), m_query.thresholds) <= *filter.priority)
         && (m_pieces.empty() || hasText(keys.name(id)))
-        && (!filter.pattern || filter.pattern->trie->follows(keys.name(id), m_path, m_buffer));
+        && (!filter.pattern || filter.pattern->trie->follows(keys.name(id), m_path, m_buffer))
+        && ((!filter.accepted && !filter.owner) || hasNoteWanted(keys, id));
 }
 
-std::optional<double> KeyView::callsOf(KeyId id) const
+std::shared_ptr<const KeyView> runQuery(KeySnapshot keys, KeyQuery query, KeyContext context,
+                                        const std::stop_token& stop)
 {
-    const auto found = calls.find(id);
-    return found == calls.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::shared_ptr<const KeyView> runQuery(KeySnapshot keys, KeyQuery query, CallRates calls, const std::stop_token& stop)
-{
-    auto view = std::make_shared<KeyView>(KeyView{std::move(keys), std::move(query), std::move(calls), {}, {}});
+    auto view = std::make_shared<KeyView>(KeyView{std::move(keys), std::move(query), std::move(context), {}, {}});
     filterRows(*view, stop);
     if (!stop.stop_requested())
         sortRows(*view, stop);

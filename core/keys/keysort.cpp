@@ -54,6 +54,33 @@ NodePlaces nodePlacesOf(const KeyTable& keys)
     return places;
 }
 
+// The most urgent is the highest. What has been accepted comes below all that has not.
+int64_t urgencyOf(const KeyView& view, KeyId id, const KeyFacts& key)
+{
+    constexpr auto levels = static_cast<int64_t>(Priority::None);
+    const Priority priority = priorityOf(key, view.context.activityOf(id), view.query.thresholds);
+    if (priority == Priority::None)
+        return NotKnown;
+    return (view.context.noteOn(*view.keys, id).accepted ? levels : 2 * levels) - static_cast<int64_t>(priority);
+}
+
+int64_t activityValue(KeyColumn column, const KeyActivity* activity)
+{
+    if (!activity)
+        return NotKnown;
+    if (column == KeyColumn::Calls)
+        return static_cast<int64_t>(activity->calls.value_or(-1) * 1000);
+    const int64_t count = column == KeyColumn::SlowHits ? activity->slowHits : activity->clients;
+    return count > 0 ? count : NotKnown;
+}
+
+int64_t ownerPlace(const KeyView& view, KeyId id)
+{
+    const std::string_view owner = view.context.noteOn(*view.keys, id).owner;
+    const auto& owners = view.context.notes->owners();
+    return owner.empty() ? NotKnown : std::ranges::lower_bound(owners, owner) - owners.begin();
+}
+
 // Negative if not known.
 int64_t sortValue(const KeyView& view, KeyId id, const KeyFacts& key, const NodePlaces& nodes)
 {
@@ -74,7 +101,14 @@ int64_t sortValue(const KeyView& view, KeyId id, const KeyFacts& key, const Node
     case KeyColumn::Severity:
         return static_cast<int64_t>(view.query.thresholds.severity(key));
     case KeyColumn::Calls:
-        return static_cast<int64_t>(view.callsOf(id).value_or(-1) * 1000);
+    case KeyColumn::SlowHits:
+    case KeyColumn::Clients:
+        return activityValue(view.query.sortColumn, view.context.activityOf(id));
+    case KeyColumn::Priority:
+    case KeyColumn::Reason:
+        return urgencyOf(view, id, key);
+    case KeyColumn::Owner:
+        return ownerPlace(view, id);
     case KeyColumn::Node:
         return nodes.empty() ? NotKnown : nodes[view.keys->row(id).source];
     case KeyColumn::Slot:

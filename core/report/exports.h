@@ -13,6 +13,8 @@ namespace kc {
 Status exportLedger(ExportFile& file, ExportFormat format, const KeyView& view, const ScanProgress& scan,
                     const JobControl& control);
 
+Status exportNotes(ExportFile& file, ExportFormat format, const NoteBook& book);
+
 Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ranking, const Thresholds& thresholds);
 
 } // namespace kc

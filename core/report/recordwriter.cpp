@@ -101,6 +101,12 @@ void RecordWriter::rate(std::optional<double> value)
         appendUnknown();
 }
 
+void RecordWriter::flag(bool value)
+{
+    beginValue();
+    m_buffer += value ? "true" : "false";
+}
+
 Status RecordWriter::endRecord()
 {
     m_buffer += m_isJson ? '}' : '\n';

@@ -22,6 +22,7 @@ public:
     void word(std::string_view text);  // already in text form; empty if not known
     void integer(std::optional<int64_t> value);
     void rate(std::optional<double> value);
+    void flag(bool value);
     Status endRecord();
 
     Status finish();

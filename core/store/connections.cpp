@@ -1,6 +1,7 @@
 #include "core/store/connections.h"
 
 #include "core/store/database.h"
+#include "core/store/notes.h"
 
 #include <QRegularExpression>
 #include <QUuid>
@@ -108,6 +109,8 @@ Status save(Profile& profile)
                             [&](const Profile& other) { return other.id != saved.id && isNamed(other, saved.name); }))
         return fail(Error::Kind::Other,
                     QObject::tr("There is already a connection named “%1”. Choose another name.").arg(saved.name));
+    if (const auto old = std::ranges::find(others, saved.id, &Profile::id); old != others.end())
+        KC_TRY(notes::copy(*database, *old, saved));
     QStringList columns;
     QVariantList values;
     for (const auto& [column, member] : Texts) {

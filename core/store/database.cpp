@@ -22,7 +22,11 @@ constexpr std::array Migrations{R"(
         ca_file TEXT, certificate_file TEXT, key_file TEXT, server_name TEXT,
         ssh_host TEXT, ssh_config_file TEXT, address_map TEXT,
         has_password INTEGER, has_sentinel_password INTEGER, insecure INTEGER, primary_only INTEGER,
-        writable INTEGER, shows_gb18030 INTEGER))"};
+        writable INTEGER, shows_gb18030 INTEGER))",
+                                R"(
+    CREATE TABLE notes (
+        scope TEXT NOT NULL, db INTEGER NOT NULL, target TEXT NOT NULL,
+        owner TEXT, endpoint TEXT, note TEXT, accepted INTEGER, PRIMARY KEY (scope, db, target)))"};
 
 std::unexpected<Error> damaged(const QString& evidence)
 {

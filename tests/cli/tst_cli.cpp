@@ -55,8 +55,10 @@ private slots:
         server.call({"SET", "page", std::string(20'000, 'x')});
         const CliRun run = runCli({"scan", server.url(), "--big-only", "--csv", "-"});
         QCOMPARE(run.output,
-                 QByteArray("db,key,type,bytes,accuracy,length,ttl_ms,severity,calls_per_s,node,slot\n0,h,hash,")
-                     + QByteArray::number(qlonglong{server.exactSize("h")}) + ",exact,301,-1,big,,,\n");
+                 QByteArray("db,key,type,bytes,accuracy,length,ttl_ms,severity,calls_per_s,node,slot,priority,"
+                            "reason,slow_hits,clients,owner,endpoint,note,accepted\n0,h,hash,")
+                     + QByteArray::number(qlonglong{server.exactSize("h")})
+                     + ",exact,301,-1,big,,,,P3,\"big (over 1.0 MiB)\",,,,,,false\n");
         KC_VERIFY_MENTIONS(run.messages, "502 keys");
         QCOMPARE(readCsv(runCli({"scan", server.url(), "--big-only", "--strict", "--csv", "-"}).output).size(), 2);
         QCOMPARE(
@@ -66,6 +68,45 @@ private slots:
             readCsv(runCli({"scan", server.url(), "--match", "feed:*", "--pace", "FULL", "--csv", "-"}).output).size(),
             50);
         KC_VERIFY_MENTIONS(runCli({"scan", server.url()}).output, "user:*:profile");
+    }
+
+    void notesReachTheExportsOfLaterScans()
+    {
+        TestServer server;
+        server.call({"SETRANGE", "cart:1", "2000000", "x"});
+        server.call({"SET", "cart:2", "v"});
+        server.call({"SET", "a*", ""});
+        const QString url = server.url();
+        QCOMPARE(runCli({"note", "set", url, "cart:*", "--owner", "Check\\out", "--endpoint", "GET /cart"}).status, 0);
+        QCOMPARE(runCli({"connections", "add", "noted", url}).status, 0);
+        QCOMPARE(runCli({"note", "set", "noted", " cart:1\r\n", "--accept", "--note", "a, \"b\"\nc"}).status, 0);
+        QCOMPARE(runCli({"note", "set", url, "cart:1", "--owner", "Ann"}).status, 0);
+        QCOMPARE(runCli({"note", "set", url, "cart:2", "--db", "1", "--accept"}).status, 0);
+        QCOMPARE(runCli({"note", "set", url, "a\\x2a", "--owner", "@star"}).status, 0);
+
+        const QTemporaryDir folder;
+        const CliRun run = runCli({"scan", url, "--csv", folder.filePath("k.csv"), "--json", "-"});
+        QMap<QString, QStringList> noted;
+        for (const CsvRecord& row : readCsv(readFile(folder.filePath("k.csv"))))
+            noted[row["key"]] = {row["priority"], row["owner"], row["endpoint"], row["note"], row["accepted"]};
+        QCOMPARE(noted["cart:1"], (QStringList{"P3", "Ann", "GET /cart", "a, \"b\" c", "true"}));
+        QCOMPARE(noted["cart:2"], (QStringList{"", "Check\\out", "GET /cart", "", "false"}));
+        QCOMPARE(noted["a*"][1], "\\x40star");
+        const QJsonValue first = QJsonDocument::fromJson(run.output)["keys"][0];
+        QCOMPARE(first["accepted"], true);
+        QCOMPARE(first["note"], "a, \"b\" c");
+        QVERIFY(first["slow_hits"].isNull());
+        KC_VERIFY_MENTIONS(runCli({"scan", "noted"}).output, "big, accepted");
+
+        QCOMPARE(runCli({"note", "set", url, "cart:1", "--no-accept", "--note", ""}).status, 0);
+        QCOMPARE(runCli({"note", "remove", url + "/1", "cart:2"}).status, 0);
+        QCOMPARE(runCli({"note", "remove", url, "cart:2"}).status, 1);
+        QCOMPARE(runCli({"note", "list", "noted", "--csv", "-"}).output,
+                 "db,key,is_pattern,owner,endpoint,note,accepted\n"
+                 ",cart:*,true,Check\\out,\"GET /cart\",,false\n"
+                 "0,a\\x2a,false,\\x40star,,,false\n"
+                 "0,cart:1,false,Ann,,,false\n");
+        QCOMPARE(runCli({"note", "list", url, "--ssh", "elsewhere"}).output, "");
     }
 
     void hotKeysComeHottestFirst()
@@ -108,6 +149,12 @@ private slots:
                                        {"scan", url, "--pace", "fast"},
                                        {"scan", url, "--big-bytes", "lots"},
                                        {"scan", url, "--csv", "-", "--json", "-"},
+                                       {"note", url},
+                                       {"note", "set", url, "k"},
+                                       {"note", "set", url + "x", "k", "--accept"},
+                                       {"note", "set", url, "k*", "--db", "1", "--accept"},
+                                       {"note", "set", url, "k", "--db", "1.5", "--accept"},
+                                       {"note", "set", url, "k", "--owner", QString(101, u'x')},
                                        {"hot", url, "--seconds", "0"},
                                        {"hot", url, "--seconds", "nan"}};
         for (const QStringList& arguments : cases) {

@@ -227,7 +227,9 @@ private slots:
         QCOMPARE(rows({.text = "user:*:cart"}), (std::vector<KeyId>{0, 1}));
         QCOMPARE(rows({.family = KeyType::Hash, .minBytes = 101}), (std::vector<KeyId>{0}));
         QCOMPARE(rows({.minSeverity = Severity::Severe}), (std::vector<KeyId>{2}));
-        QCOMPARE(runQuery(ledger.snapshot(), {.sortColumn = KeyColumn::Calls}, {{1, 9.5}, {0, 0.5}})->rows,
+        QCOMPARE(runQuery(ledger.snapshot(), {.sortColumn = KeyColumn::Calls},
+                          {.activities = {{1, {.calls = 9.5}}, {0, {.calls = 0.5}}}})
+                     ->rows,
                  (std::vector<KeyId>{1, 0, 2}));
     }
 };

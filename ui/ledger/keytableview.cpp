@@ -4,6 +4,7 @@
 #include "core/keys/keylabels.h"
 #include "ui/base/theme.h"
 #include "ui/base/widgets.h"
+#include "ui/ledger/workcells.h"
 #include "ui/split/splitmenu.h"
 
 #include <QHeaderView>
@@ -27,9 +28,38 @@ std::vector<Column> ledgerColumns()
              QObject::tr("Elements, or a string's bytes. Empty where asking would have reset the key's idle time.")},
             {QObject::tr("TTL"), 11, Qt::AlignRight, QObject::tr("Time to live when the key was measured.")},
             {QObject::tr("Severity"), 9, Qt::AlignLeft, QObject::tr("Which threshold the key is over.")},
-            {QObject::tr("Calls/s"), 12, Qt::AlignRight, QObject::tr("Over the time shown under Hot keys.")},
+            {QObject::tr("Calls/s"), 12, Qt::AlignRight,
+             QObject::tr("Over the time shown under Hot keys, or else as triage saw.")},
             {QObject::tr("Node"), 16, Qt::AlignLeft, QObject::tr("The primary of the shard that holds the key.")},
-            {QObject::tr("Slot"), 6}};
+            {QObject::tr("Slot"), 6},
+            {QObject::tr("Priority"), 8, Qt::AlignLeft,
+             QObject::tr("P0: big, and hot or slow.\nP1: hot, severe, often slow, or big and read whole or by many "
+                         "clients.\nP2: big and in use, or slow once or twice.\nP3: big, and not seen in use.")},
+            {QObject::tr("Reason"), 20, Qt::AlignLeft, QObject::tr("Triage and hot watches add to what a scan shows.")},
+            {QObject::tr("Slow"), 6, Qt::AlignRight, QObject::tr("Entries in the slow log, as triage found them.")},
+            {QObject::tr("Clients"), 8, Qt::AlignRight, QObject::tr("Hosts that were seen to use the key.")},
+            {QObject::tr("Owner"), 11, Qt::AlignLeft, QObject::tr("From a note on the key, or on a pattern.")}};
+}
+
+void arrangeColumns(QHeaderView& header)
+{
+    using enum KeyColumn;
+    for (int place = 0; const KeyColumn column : {Name, Priority, Reason, Database, Type, Bytes, Accuracy, Length, Ttl,
+                                                  Severity, Calls, SlowHits, Clients, Node, Slot, Owner})
+        header.moveSection(header.visualIndex(static_cast<int>(column)), place++);
+}
+
+Cell callsCell(const KeyActivity& activity, const Thresholds& thresholds)
+{
+    if (!activity.calls)
+        return {};
+    const QString rate = formatRate(*activity.calls);
+    return activity.isHot(thresholds) ? Cell{QObject::tr("hot · %1").arg(rate), {}, Cell::Look::Alert} : Cell{rate};
+}
+
+Cell countCell(int64_t count)
+{
+    return {count > 0 ? formatCount(count) : QString()};
 }
 
 } // namespace
@@ -46,6 +76,7 @@ KeyTableView::KeyTableView(Instance& instance)
     m_scrollBar->setObjectName("ledgerScrollBar");
     QHeaderView* header = m_table->horizontalHeader();
     header->setSectionsClickable(true);
+    arrangeColumns(*header);
     m_table->markSorted(static_cast<int>(KeyColumn::Bytes), true);
     QHBoxLayout* layout = row({m_table, m_scrollBar});
     layout->setSpacing(0);
@@ -75,7 +106,8 @@ void KeyTableView::sortBy(int section)
 {
     KeyQuery query = m_instance.views().query();
     const auto column = static_cast<KeyColumn>(section);
-    query.descending = column == query.sortColumn ? !query.descending : column >= KeyColumn::Bytes;
+    query.descending =
+        column == query.sortColumn ? !query.descending : column >= KeyColumn::Bytes && column != KeyColumn::Owner;
     query.sortColumn = column;
     m_table->markSorted(section, query.descending);
     m_instance.views().setQuery(query);
@@ -98,13 +130,31 @@ void KeyTableView::chooseColumns()
     const std::vector<Column> columns = ledgerColumns();
     const auto widthOf = [&](KeyColumn column) { return columns[static_cast<size_t>(column)].width(fontMetrics()); };
     int room = width() - m_scrollBar->sizeHint().width() - LeastNameCharacters * fontMetrics().horizontalAdvance(u'0');
-    for (const KeyColumn column : {Bytes, Type, Severity, Calls, Length, Ttl, Database, Node, Slot, Accuracy}) {
-        const bool applies = column == Calls
-            ? m_instance.watch().view() != nullptr
-            : (column != Node && column != Slot) || m_instance.deployment().isCluster();
-        const bool isShown = applies && (widthOf(column) <= room || column == m_instance.views().query().sortColumn);
+    for (const KeyColumn column : {Bytes, Priority, Type, Calls, Reason, Owner, Node, Slot, SlowHits, Length, Ttl,
+                                   Clients, Database, Severity, Accuracy}) {
+        const bool isShown =
+            hasValues(column) && (widthOf(column) <= room || column == m_instance.views().query().sortColumn);
         room -= isShown ? widthOf(column) : 0;
         m_table->setColumnHidden(static_cast<int>(column), !isShown);
+    }
+}
+
+bool KeyTableView::hasValues(KeyColumn column) const
+{
+    const EvidenceByKey& evidence = *m_instance.views().activity().evidence;
+    switch (column) {
+    case KeyColumn::Calls:
+        return m_instance.watch().view() || !evidence.empty();
+    case KeyColumn::SlowHits:
+    case KeyColumn::Clients:
+        return !evidence.empty();
+    case KeyColumn::Owner:
+        return !m_instance.views().notes()->notes().empty();
+    case KeyColumn::Node:
+    case KeyColumn::Slot:
+        return m_instance.deployment().isCluster();
+    default:
+        return true;
     }
 }
 
@@ -136,13 +186,13 @@ void KeyTableView::showWindow()
 std::vector<Cell> KeyTableView::cellsOf(const KeyView& view, KeyId id) const
 {
     const KeyFacts key = view.keys->facts(id);
-    Cell calls;
-    if (const auto rate = view.callsOf(id); rate && m_instance.watch().view()) {
-        calls.text = formatRate(*rate);
-        if (m_instance.thresholds().isHot(
-                *rate, m_instance.watch().view()->ranking.callsAround({.shard = view.keys->node(id)})))
-            calls = {tr("hot · %1").arg(calls.text), {}, Cell::Look::Alert};
-    }
+    const Thresholds& thresholds = view.query.thresholds;
+    const KeyActivity* activity = view.context.activityOf(id);
+    const KeyActivity seen = activity ? *activity : KeyActivity();
+    const NoteView note = view.context.noteOn(*view.keys, id);
+    const QString reason = fullReason(key, activity, thresholds);
+    // A note without an owner still shows that it is there.
+    const QString owner = note.owner.empty() && note != NoteView() ? QStringLiteral("…") : fromUtf8(note.owner);
     return {Cell::name(m_instance.label(view.keys->name(id))),
             Cell::muted(QString::number(view.keys->database(id))),
             Cell::type(key.type),
@@ -151,9 +201,14 @@ std::vector<Cell> KeyTableView::cellsOf(const KeyView& view, KeyId id) const
             {lengthLabel(key), lengthWithUnit(key)},
             Cell::ttl(key.ttlMs),
             Cell::severity(key, m_instance.thresholds()),
-            calls,
+            callsCell(seen, thresholds),
             {view.keys->node(id), view.keys->node(id), Cell::Look::Muted},
-            Cell::muted(QString::number(slotOf(view.keys->name(id))))};
+            Cell::muted(QString::number(slotOf(view.keys->name(id)))),
+            priorityCell(priorityOf(key, activity, thresholds), reason, note.accepted),
+            {briefReason(key, activity, thresholds), reason, note.accepted ? Cell::Look::Muted : Cell::Look::Plain},
+            countCell(seen.slowHits),
+            countCell(seen.clients),
+            {owner, noteSummary(note)}};
 }
 
 void KeyTableView::pickRow(int row)

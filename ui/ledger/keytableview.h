@@ -22,6 +22,7 @@ protected:
 private:
     void showView();
     void chooseColumns();
+    bool hasValues(KeyColumn column) const;
     void showWindow();
     std::vector<Cell> cellsOf(const KeyView& view, KeyId id) const;
     void sortBy(int section);

@@ -2,6 +2,9 @@
 
 #include "core/base/units.h"
 #include "core/report/exports.h"
+#include "ui/ledger/notesdialog.h"
+#include "ui/ledger/remedymenu.h"
+#include "ui/ledger/workstrip.h"
 
 namespace kc::ui {
 
@@ -12,15 +15,20 @@ LedgerPage::LedgerPage(Instance& instance)
     auto* filters = new FilterBar(instance);
     QPushButton* thresholds = makeButton(tr("Thresholds…"), "thresholds");
     m_count->setObjectName("ledgerCount");
-    QHBoxLayout* footer = row({m_count, thresholds, m_csv, m_json});
+    QPushButton* notes = makeButton(tr("Notes…"), "allNotes");
+    m_remedies->setToolTip(
+        tr("A remedy for all the keys that the filters leave listed, up to %1.").arg(formatCount(MostSelectedKeys)));
+    QHBoxLayout* footer = row({m_count, m_remedies, notes, thresholds, m_csv, m_json});
     footer->setStretch(0, 1);
-    QVBoxLayout* contents = column({filters, m_table});
+    QVBoxLayout* contents = column({filters, m_table, new WorkStrip(instance)});
     contents->setStretch(1, 1);
     contents->addLayout(footer);
     setLayout(column({makeCard(contents)}));
     setFocusProxy(filters);
 
     connect(thresholds, &QPushButton::clicked, this, &LedgerPage::thresholdsWanted);
+    connect(notes, &QPushButton::clicked, this, [this] { openNotes(*this, m_instance, std::nullopt); });
+    onMenuWanted(*m_remedies, [this](QMenu& menu) { offerRemedies(menu); });
     connect(m_csv, &QPushButton::clicked, this, [this] { exportAs(ExportFormat::Csv); });
     connect(m_json, &QPushButton::clicked, this, [this] { exportAs(ExportFormat::Json); });
     connect(&instance.views(), &LedgerViews::keysChanged, this, &LedgerPage::showCount);
@@ -28,11 +36,26 @@ LedgerPage::LedgerPage(Instance& instance)
     showCount();
 }
 
+void LedgerPage::showEvent(QShowEvent* /*event*/)
+{
+    m_instance.workList().reloadNotes();
+}
+
+// On the rows as they are now, whose number the menu gives, whatever a running scan adds later.
+void LedgerPage::offerRemedies(QMenu& menu)
+{
+    if (const auto& view = m_instance.views().keys())
+        addRemedies(menu, *this, m_instance, view->shown.keys, view->query.filter.family.value_or(KeyType::Unknown),
+                    [view](const JobControl&) { return selectRows(*view); });
+}
+
 void LedgerPage::showCount()
 {
     const auto& view = m_instance.views().keys();
     m_csv->setEnabled(view != nullptr);
     m_json->setEnabled(view != nullptr);
+    m_remedies->setEnabled(view && view->query == m_instance.views().query() && view->query.filter != KeyFilter()
+                           && !view->rows.empty());
     if (!view) {
         m_count->setFullText({});
         m_table->setEmptyText(tr("Press Scan to list every key."));

@@ -2,22 +2,6 @@
 
 namespace kc::ui {
 
-namespace {
-
-// Under one lock, since folding changes the ids.
-std::pair<KeySnapshot, CallRates> snapshotWithCalls(Ledger& ledger, const std::vector<KeyHeat>& hotKeys)
-{
-    Ledger::Access access = ledger.access();
-    CallRates calls;
-    for (const KeyHeat& heat : hotKeys) {
-        if (const auto id = access.find(heat.key.database, heat.key.name))
-            calls[*id] = heat.calls();
-    }
-    return {access.snapshot(), std::move(calls)};
-}
-
-} // namespace
-
 void LedgerViews::setLedger(std::shared_ptr<Ledger> ledger)
 {
     discard(std::exchange(m_ledger, std::move(ledger)));
@@ -29,9 +13,31 @@ void LedgerViews::setLedger(std::shared_ptr<Ledger> ledger)
 
 void LedgerViews::setHotKeys(std::vector<KeyHeat> keys)
 {
-    m_hotKeys = std::move(keys);
+    m_activity.heat.keys = std::move(keys);
+}
+
+void LedgerViews::setHeat(const HotRanking& ranking)
+{
+    m_activity.heat = ranking;
     if (m_ledger)
         m_keys.refreshSoon();
+}
+
+void LedgerViews::setEvidence(std::shared_ptr<const EvidenceByKey> evidence)
+{
+    m_activity.evidence = std::move(evidence);
+    if (m_ledger)
+        m_keys.refreshSoon();
+}
+
+void LedgerViews::setNotes(std::shared_ptr<const NoteBook> notes)
+{
+    if (notes->notes() == m_notes->notes())
+        return;
+    m_notes = std::move(notes);
+    if (m_ledger)
+        m_keys.refreshNow();
+    emit notesChanged();
 }
 
 void LedgerViews::setQuery(const KeyQuery& query)
@@ -91,9 +97,9 @@ Refresher<PatternTree>::Compute LedgerViews::prepareTree() const
 
 Refresher<KeyView>::Compute LedgerViews::prepareKeys() const
 {
-    return [ledger = m_ledger, query = m_query, hotKeys = m_hotKeys](const std::stop_token& stop) {
-        auto [keys, calls] = snapshotWithCalls(*ledger, hotKeys);
-        return runQuery(std::move(keys), query, std::move(calls), stop);
+    return [ledger = m_ledger, query = m_query, sources = m_activity, notes = m_notes](const std::stop_token& stop) {
+        auto [keys, activities] = sources.joinTo(*ledger);
+        return runQuery(std::move(keys), query, {std::move(activities), notes}, stop);
     };
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/hot/timeline.h"
-#include "core/keys/keyquery.h"
-#include "core/keys/ledger.h"
+#include "core/worklist/activitysources.h"
 #include "ui/base/refresher.h"
 
 namespace kc::ui {
@@ -13,6 +11,11 @@ class LedgerViews : public QObject {
 public:
     void setLedger(std::shared_ptr<Ledger> ledger);
     void setHotKeys(std::vector<KeyHeat> keys);
+    void setHeat(const HotRanking& ranking);
+    void setEvidence(std::shared_ptr<const EvidenceByKey> evidence);
+    const ActivitySources& activity() const { return m_activity; }
+    void setNotes(std::shared_ptr<const NoteBook> notes);
+    const std::shared_ptr<const NoteBook>& notes() const { return m_notes; }
     void setQuery(const KeyQuery& query);
     const KeyQuery& query() const { return m_query; }
 
@@ -29,6 +32,7 @@ public:
 
 signals:
     void queryChanged();
+    void notesChanged();
     void totalsChanged();
     void treeChanged();
     void keysChanged();
@@ -40,7 +44,8 @@ private:
     std::shared_ptr<Ledger> m_ledger;
     uint64_t m_revision = 0;
     KeyQuery m_query;
-    std::vector<KeyHeat> m_hotKeys;
+    ActivitySources m_activity;
+    std::shared_ptr<const NoteBook> m_notes = std::make_shared<NoteBook>();
     Refresher<Totals> m_totals{[this] { return prepareTotals(); }, [this] { emit totalsChanged(); }};
     Refresher<PatternTree> m_tree{[this] { return prepareTree(); }, [this] { emit treeChanged(); }};
     Refresher<KeyView> m_keys{[this] { return prepareKeys(); }, [this] { emit keysChanged(); }};

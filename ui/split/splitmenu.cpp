@@ -1,6 +1,7 @@
 #include "ui/split/splitmenu.h"
 
 #include "ui/base/widgets.h"
+#include "ui/ledger/remedymenu.h"
 
 #include <QMenu>
 #include <QTableView>
@@ -24,6 +25,24 @@ void gather(const PatternTree& tree, PatternId pattern, SplitTargets& targets)
     }
 }
 
+void fillMenu(QMenu& menu, QWidget& view, Instance& instance, const SplitTargets& targets)
+{
+    const auto nameOf = [&](const SplitTarget& target) {
+        return withoutMnemonics(menu.fontMetrics().elidedText(instance.label(target.key.name), Qt::ElideMiddle, 400));
+    };
+    for (const SplitTarget& target : targets) {
+        const QString form = target.isFamily ? QObject::tr("Split every %1…") : QObject::tr("Split %1…");
+        menu.addAction(form.arg(nameOf(target)), &instance, [&instance, target] { emit instance.splitWanted(target); });
+    }
+    menu.addSeparator();
+    for (const SplitTarget& target : targets) {
+        QMenu& place = targets.size() == 1 ? menu : *menu.addMenu(nameOf(target));
+        addRemedies(place, view, instance, target);
+        place.addSeparator();
+        addNoteEntry(place, view, instance, target);
+    }
+}
+
 } // namespace
 
 SplitTargets targetsUnder(const PatternTree& tree, PatternId pattern)
@@ -42,12 +61,7 @@ void addSplitMenu(QWidget& view, Instance& instance, std::function<SplitTargets(
         auto* menu = new QMenu(&view);
         menu->setObjectName("splitMenu");
         menu->setAttribute(Qt::WA_DeleteOnClose);
-        for (const SplitTarget& target : targets) {
-            const QString name = menu->fontMetrics().elidedText(instance.label(target.key.name), Qt::ElideMiddle, 400);
-            const QString form = target.isFamily ? QObject::tr("Split every %1…") : QObject::tr("Split %1…");
-            menu->addAction(form.arg(withoutMnemonics(name)), &instance,
-                            [&instance, target] { emit instance.splitWanted(target); });
-        }
+        fillMenu(*menu, view, instance, targets);
         const auto* area = qobject_cast<QAbstractScrollArea*>(&view);
         menu->popup((area ? area->viewport() : &view)->mapToGlobal(position));
     };
