@@ -5,6 +5,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <flat_map>
+#include <span>
+
 namespace kc {
 
 constexpr int64_t NoSuchKey = -2; // as an expiry, the way PEXPIRETIME says it
@@ -26,13 +29,28 @@ double scoreOf(std::string_view text);
 // CRC-64: stored digests rely on it never changing.
 uint64_t hashOf(std::string_view bytes, uint64_t seed = 0);
 
+// Sums of the hashes of fields that have a TTL, by when they expire. The bands are a millisecond wide until there are
+// too many of them.
+struct ExpiryBands {
+    static constexpr size_t MostBands = 1024;
+
+    int64_t shift = 0; // a band is 2 to the power of this, in milliseconds
+    std::flat_map<int64_t, uint64_t> sums;
+
+    void add(int64_t expiryMs, uint64_t hash);
+    void widen();
+    uint64_t total() const;
+    bool isAnyDue(int64_t timeMs) const;
+    // Whether `later` differs only in bands that have begun to expire.
+    bool becomes(ExpiryBands later, int64_t timeMs) const;
+};
+
 // What a key held at some time, in a few bytes.
 struct KeyDigest {
     int64_t length = 0;
     uint64_t lasting = 0;
-    uint64_t expiring = 0;                  // of fields with a TTL of their own
-    int64_t firstFieldExpiryMs = INT64_MAX; // likewise
     int64_t expiryMs = NoSuchKey;
+    std::shared_ptr<ExpiryBands> expiring; // few keys have any; complete before the digest is copied
 
     // In order for a list or string; in any order for the other types.
     void add(KeyType type, const Element& element);
@@ -42,6 +60,7 @@ struct KeyDigest {
     bool exists() const { return expiryMs != NoSuchKey; }
     bool hasExpiredBy(int64_t timeMs) const { return expiryMs >= 0 && expiryMs <= timeMs; }
     bool holdsSameAs(const KeyDigest& other) const;
+    bool holdsSameAsAll(std::span<const KeyDigest> parts) const; // for the types without an order
     // Whether `later` can have come of this by expiry alone.
     bool becomes(const KeyDigest& later, int64_t timeMs) const;
 };
@@ -51,6 +70,9 @@ class Baseline {
 public:
     void set(std::string_view key, const KeyDigest& digest);
     KeyDigest of(std::string_view key) const;
+    // For parts that had already left their source behind.
+    void notePartsMoved(std::string_view source);
+    bool hadPartsMoved(std::string_view source) const;
 
     QByteArray toBytes() const;
     static Result<Baseline> fromBytes(const QByteArray& bytes);

@@ -86,7 +86,9 @@ QJsonObject JobState::toJson() const
             {"source_expiry_ms", qint64{sourceExpiryMs}},
             {"baseline", QString::fromStdString(baseline)},
             {"parks_parts", parksParts},
-            {"kept_sources", toJsonList(keptSources)}};
+            {"kept_sources", toJsonList(keptSources)},
+            {"refilling", toJsonList(refilling)},
+            {"reached_done", hasReachedDone}};
 }
 
 Result<JobState> JobState::fromJson(const QJsonObject& json)
@@ -99,7 +101,9 @@ Result<JobState> JobState::fromJson(const QJsonObject& json)
                    fields.integer("source_expiry_ms", NoExpiry),
                    fields.bytes("baseline"),
                    fields.flag("parks_parts"),
-                   fields.bytesList("kept_sources")};
+                   fields.bytesList("kept_sources"),
+                   fields.bytesList("refilling"),
+                   fields.flag("reached_done")};
     KC_TRY(fields.status());
     if (!state.baseline.empty())
         KC_TRY(checkToken(QString::fromStdString(state.baseline)));

@@ -70,13 +70,21 @@ QString markerMeaning(MarkerState state)
     return {};
 }
 
+bool JobRecord::canGiveUpRollback() const
+{
+    return state.phase == Phase::Restoring && !allowsDualWrites(plan.type) && state.keptSources.empty();
+}
+
 Status JobRecord::checkOrder(Step step) const
 {
     const Phase phase = state.phase;
-    if (step == Step::Observe || step == Step::Rollback)
+    if (step == Step::Observe || step == Step::Rollback || (step == Step::Retire && canGiveUpRollback()))
         return {};
     if (phase == Phase::RolledBack)
         return outOfOrder(QObject::tr("This job was rolled back. Make a new plan to split the key again."));
+    if (canGiveUpRollback())
+        return outOfOrder(
+            QObject::tr("This job is being rolled back. Run rollback again to finish, or retire to keep the parts."));
     if (isRollingBack())
         return outOfOrder(QObject::tr("This job is being rolled back. Run rollback again to finish."));
     if (step == Step::Copy && phase >= Phase::Switched)

@@ -54,6 +54,8 @@ struct JobState {
     std::string baseline;                 // names the digests that tell which side has moved
     bool parksParts = false;              // in a rollback, rather than removing them
     std::vector<std::string> keptSources; // in a rollback, those that are not made equal to their parts
+    std::vector<std::string> refilling;   // vanished parts that are being restored, and may be half full
+    bool hasReachedDone = false;          // both sides are recorded, and the groups' own TTLs run
 
     bool operator==(const JobState&) const = default;
 
@@ -81,6 +83,8 @@ struct JobRecord {
     std::vector<JobEvent> history; // oldest first
 
     bool isRollingBack() const { return state.phase >= Phase::Restoring && state.phase != Phase::RolledBack; }
+    // A list or string is replaced in one step, so until then its rollback can be given up.
+    bool canGiveUpRollback() const;
     // Fails, naming the step to run instead, if this one is out of order.
     Status checkOrder(Step step) const;
     // The step that resumes the job or takes it further. None once it is purged or rolled back.

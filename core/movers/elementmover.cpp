@@ -24,14 +24,8 @@ Result<Verdict> ElementMover::compareAtRest(std::span<PartSet> sets, Baseline* b
     KC_LET(digests, digestBoth(sets, baseline, {}, checkPlace));
     Verdict verdict;
     for (size_t set = 0; set < sets.size(); ++set) {
-        KeyDigest sum;
-        for (const KeyDigest& part : digests.parts[set]) {
-            sum.length += part.length;
-            sum.lasting += part.lasting;
-            sum.expiring += part.expiring;
-        }
-        isEqual = isEqual && sum.holdsSameAs(digests.sources[set]);
-        verdict.comparison.elements += sum.length;
+        isEqual = isEqual && digests.sources[set].holdsSameAsAll(digests.parts[set]);
+        verdict.comparison.elements += digests.sources[set].length;
         verdict.comparison.parts += sets[set].partCount();
     }
     return isEqual ? verdict : compareLive(sets);

@@ -12,11 +12,6 @@ constexpr int MostTries = 5;
 // The application gives a part that it has just made its TTL in a second step.
 constexpr auto Grace = 40ms;
 
-int64_t later(int64_t oneMs, int64_t otherMs)
-{
-    return oneMs == NoExpiry || otherMs == NoExpiry ? NoExpiry : std::max(oneMs, otherMs);
-}
-
 } // namespace
 
 QString expiryText(int64_t expiryMs)
@@ -130,12 +125,13 @@ Status Expiries::holdParts(std::span<const PartSet> sets)
     return apply(changes);
 }
 
+// A part without a TTL, beside parts that have one, was made by a writer that died before it could give it one.
 int64_t Expiries::logicalExpiry(const PartSet& set) const
 {
     int64_t expiry = NoSuchKey;
     for (size_t i = 0; i < set.parts.size(); ++i) {
         if (m_layout.ownTtlMs(set.labels[i]) == NoExpiry)
-            expiry = later(expiry, set.parts[i].expiryMs);
+            expiry = std::max(expiry, set.parts[i].expiryMs);
     }
     return expiry == NoSuchKey ? std::max(set.source.expiryMs, NoExpiry) : expiry;
 }

@@ -134,12 +134,15 @@ Status Mover::replaceSource(const PartSet& set, const std::function<Status(const
     BulkWriter writer(link(), plan().type);
     const size_t target = writer.addTarget(draft);
     bool isEmpty = true;
-    KC_TRY(write([&](const Element& element) {
+    const auto append = [&](const Element& element) {
         isEmpty = false;
         writer.add(target, element);
         return writer.keepUp();
-    }));
-    KC_TRY(writer.finish());
+    };
+    if (Status written = write(append).and_then([&] { return writer.finish(); }); !written) {
+        static_cast<void>(link().ask(std::move(link().calls().add({"UNLINK", draft})), Link::Mode::Write));
+        return written;
+    }
     Calls swap = link().calls();
     swap.add({"UNLINK", set.source.key});
     if (!isEmpty)

@@ -85,6 +85,14 @@ bool addDifference(Calls& calls, KeyType type, std::string_view key, const Eleme
     return gap.has_value() && *gap != "0";
 }
 
+std::unexpected<Error> misplaced(const Element& element, std::string_view part, std::string_view rightPart)
+{
+    return fail(Error::Kind::Changed,
+                QObject::tr("The part “%1” holds “%2”, which belongs in “%3”, so some writer routes differently. Move "
+                            "or delete it, then roll back again.")
+                    .arg(nameLabel(part), abbreviated(element.name, ShownBytes), nameLabel(rightPart)));
+}
+
 } // namespace
 
 std::string labelOf(const Layout& layout, const Element& element)
@@ -231,6 +239,26 @@ Status Reconciler::mend(std::span<const Check> checks, bool byDifference)
     return m_reader.link().write(std::move(counters.toleratingErrors())); // it may be no number any more
 }
 
+// A facade that dies while it moves a member leaves it in two parts. That write was never acknowledged, so either score
+// will do, and the source keeps the one that it has.
+Status Reconciler::dropDuplicates(std::vector<Check>& differing)
+{
+    std::vector<Check> elsewhere;
+    for (const Check& check : differing) {
+        if (check.inSource && labelOf(m_layout, *check.inSource) != check.label)
+            elsewhere.push_back({check.set, labelOf(m_layout, *check.inSource), check.name, check.inSource});
+    }
+    KC_LET(answers, look(elsewhere, Side::Source));
+    static_cast<void>(answers);
+    absl::flat_hash_set<std::pair<size_t, std::string_view>> settled;
+    for (const Check& check : elsewhere) {
+        if (isSame(m_type, check.inSource, check.inPart))
+            settled.emplace(check.set, check.name);
+    }
+    std::erase_if(differing, [&](const Check& check) { return settled.contains(std::pair(check.set, check.name)); });
+    return {};
+}
+
 // What we write may be stale when it arrives, so each mended element is looked at again.
 Status Reconciler::resolve(std::vector<Check> checks, Side scanned)
 {
@@ -242,13 +270,16 @@ Status Reconciler::resolve(std::vector<Check> checks, Side scanned)
         std::vector<Check> moved;
         std::vector<Check> differing;
         for (Check& check : checks) {
-            if (follow(check, scanned)) {
+            if (follow(check, scanned))
                 moved.push_back(std::move(check));
-            } else if (differs(check, scanned)) {
-                if (reported.emplace(check.set, check.name).second)
-                    report(check, scanned);
+            else if (differs(check, scanned))
                 differing.push_back(std::move(check));
-            }
+        }
+        if (m_toMend == Side::Source && scanned == Side::Parts && !isLive)
+            KC_TRY(dropDuplicates(differing));
+        for (const Check& check : differing) {
+            if (reported.emplace(check.set, check.name).second)
+                report(check, scanned);
         }
         if (m_toMend)
             KC_TRY(mend(differing, tries % 2 == 1));
@@ -266,12 +297,13 @@ Status Reconciler::resolveAll(std::span<const Found> found, Side scanned,
     while (!found.empty()) {
         const Link& link = m_reader.link();
         const size_t count = std::min(
-            {found.size(), link.unitsPerBatch(m_lookCost), m_toMend ? 2 * link.unitsPerBatch(m_mendCost) : SIZE_MAX});
+            {found.size(), link.unitsPerBatch(*m_lookCost), m_toMend ? 2 * link.unitsPerBatch(*m_mendCost) : SIZE_MAX});
         std::vector<Check> checks;
         size_t bytes = 0;
         while (checks.size() < count && (checks.empty() || bytes < link.bytesPerBatch())) {
-            checks.push_back(toCheck(found[checks.size()]));
-            bytes += 2 * (checks.back().name.size() + 8);
+            const Found& next = found[checks.size()];
+            checks.push_back(toCheck(next));
+            bytes += 2 * (next.element.name.size() + 8) + next.element.value.size();
         }
         found = found.subspan(checks.size());
         KC_TRY(resolve(std::move(checks), scanned));
@@ -290,7 +322,12 @@ Status Reconciler::checkParts()
             places.emplace_back(set, &m_sets[set].labels[i]);
         }
     }
-    return m_reader.read(parts, [&](std::span<const Found> found) {
+    return m_reader.read(parts, [&](std::span<const Found> found) -> Status {
+        for (const Found& one : m_toMend == Side::Source ? found : found.first(0)) {
+            const auto& [set, label] = places[one.key];
+            if (const std::string right = labelOf(m_layout, one.element); right != *label)
+                return misplaced(one.element, parts[one.key].key, m_layout.partKey(m_sets[set].source.key, right));
+        }
         return resolveAll(found, Side::Parts, [&](const Found& one) {
             return Check{places[one.key].first, *places[one.key].second, one.element.name, {}, one.element};
         });

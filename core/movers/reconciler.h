@@ -36,6 +36,7 @@ private:
     bool follow(Check& check, Side scanned) const;
     std::optional<Element> wanted(const Check& check) const;
     bool differs(const Check& check, Side scanned) const;
+    Status dropDuplicates(std::vector<Check>& differing);
     void report(const Check& check, Side scanned);
     Status mend(std::span<const Check> checks, bool byDifference);
     std::string keyOf(const Check& check, Side side) const;
@@ -46,8 +47,8 @@ private:
     KeyType m_type;
     std::span<PartSet> m_sets;
     std::optional<Side> m_toMend;
-    UnitCost m_lookCost{1us};
-    UnitCost m_mendCost{1us};
+    SharedCost m_lookCost = std::make_shared<UnitCost>(1us);
+    SharedCost m_mendCost = std::make_shared<UnitCost>(1us);
     Verdict m_verdict;
     absl::flat_hash_set<std::string> m_lackingParts;
 };

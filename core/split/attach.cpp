@@ -51,6 +51,28 @@ Result<bool> hasParts(Session& session)
     return found;
 }
 
+// This journal says that the source is in use. If only the parts are left, it is out of date.
+Status checkPartsHaveSources(Session& session)
+{
+    session.catalog().setRecordKey({});
+    return session.forEachPage(QObject::tr("Looking for parts"), Session::Pages::All, [](std::span<PartSet> sets) {
+        const auto orphaned =
+            std::ranges::find_if(sets, [](const PartSet& set) { return !set.source.exists() && set.partCount() > 0; });
+        if (orphaned == sets.end())
+            return Status();
+        return Status(fail(Error::Kind::Denied,
+                           QObject::tr("The marker and “%1” are both gone, and its parts may be the only copy: the job "
+                                       "may have been finished on another computer. Nothing was written. Forget this "
+                                       "job by force, and import a fresh export.")
+                               .arg(nameLabel(orphaned->source.key))));
+    });
+}
+
+bool isClean(const Verdict& verdict)
+{
+    return verdict.comparison.isClean();
+}
+
 Status attachWithoutMarker(Session& session, Step step)
 {
     const Phase phase = session.state().phase;
@@ -80,10 +102,18 @@ Status attachWithoutMarker(Session& session, Step step)
     if (!session.options().restoreMarker)
         return session.ask(
             Question::LostMarker,
-            cause + QObject::tr(" If this is the same data, the marker can be restored from the journal."));
+            cause
+                + QObject::tr(" If this is the same data, and no other computer has taken the job further, the "
+                              "marker can be restored from the journal."));
 
-    // Without a marker the application may have stopped writing both, which the next comparison shows.
     JobState state = session.state();
+    if (state.marker != MarkerState::Done) {
+        KC_TRY(checkPartsHaveSources(session));
+        // Only the marker could have said that the parts hold no later write.
+        if (step == Step::Rollback && state.marker <= MarkerState::Dual && phase != Phase::Removing)
+            state.parksParts = state.parksParts || !session.compare().transform(isClean).value_or(false);
+    }
+    // Without a marker the application may have stopped writing both, which the next comparison shows.
     state.isWaitedOut = false;
     KC_TRY(session.marker().acquire(state));
     session.note(QObject::tr("The marker was restored from the journal."));

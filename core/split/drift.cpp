@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
+#include "core/split/refill.h"
 #include "core/split/steps.h"
 #include "core/transfer/family.h"
 
@@ -11,14 +12,6 @@ namespace kc {
 namespace {
 
 constexpr size_t MostNamed = 5;
-
-Result<std::vector<KeyProbe>> parkedCopies(Session& session, std::span<const PartSet> sets)
-{
-    std::vector<std::string> keys;
-    for (const PartSet& set : sets)
-        keys.push_back(parkedKey(set.source.key, session.job().id));
-    return session.reader().probe(keys, session.plan().type);
-}
 
 // Without digests, as on a colleague's computer, the source itself says which parts there should be.
 Result<std::vector<std::string>> vanishedFrom(Session& session, const PartSet& set, const KeyProbe& source,
@@ -56,29 +49,6 @@ Status judge(Session& session, PartSet& set, bool isRetired, Drift& drift, Compa
     return {};
 }
 
-Status restore(Session& session, PartSet& set, const KeyProbe& from, const absl::flat_hash_set<std::string>& gone)
-{
-    Mover::Labels labels;
-    std::vector<Expiries::Change> expiries;
-    KC_LET(time, session.reader().timeMs(set.source.key));
-    const int64_t expiry = set.partCount() > 0 ? session.expiries().logicalExpiry(set) : from.expiryMs;
-    for (size_t i = 0; i < set.parts.size(); ++i) {
-        if (!gone.contains(set.parts[i].key))
-            continue;
-        labels.insert(set.labels[i]);
-        const int64_t ownTtl = session.layout().ownTtlMs(set.labels[i]);
-        const bool hasOwnTtl = ownTtl != NoExpiry && session.state().marker == MarkerState::Done;
-        expiries.push_back({set.parts[i].key, hasOwnTtl ? time + ownTtl : expiry});
-    }
-    if (gone.contains(set.manifest.key)) {
-        KC_TRY(session.mover().rebuildManifest(set, from));
-        expiries.push_back({set.manifest.key, expiry});
-    }
-    if (!labels.empty())
-        KC_TRY(session.mover().refill(set, from, labels));
-    return session.expiries().apply(expiries);
-}
-
 } // namespace
 
 std::vector<std::string> vanishedParts(const PartSet& set, const Baseline& baseline, int64_t timeMs)
@@ -103,13 +73,14 @@ Result<bool> havePartsMoved(Session& session, std::span<const PartSet> sets, con
         return !baseline.of(part.key).becomes(current.of(part.key), time);
     };
     return std::ranges::any_of(sets, [&](const PartSet& set) {
-        return std::ranges::any_of(set.parts, hasMoved) || (!session.layout().isFixed() && hasMoved(set.manifest));
+        return baseline.hadPartsMoved(set.source.key) || std::ranges::any_of(set.parts, hasMoved)
+            || (!session.layout().isFixed() && hasMoved(set.manifest));
     });
 }
 
 Result<Drift> assessDrift(Session& session)
 {
-    Drift drift;
+    Drift drift{.vanished = session.state().refilling};
     Comparison differences;
     const QString activity = QObject::tr("Checking which side has been written");
     const auto assessPage = [&](std::span<PartSet> sets) -> Status {
@@ -185,15 +156,7 @@ Result<bool> settleVanished(Session& session, const std::vector<std::string>& pa
         }
         return false;
     }
-    const absl::flat_hash_set<std::string> gone(parts.begin(), parts.end());
-    const auto restorePage = [&](std::span<PartSet> sets) -> Status {
-        KC_LET(parked, parkedCopies(session, sets));
-        for (size_t i = 0; i < sets.size(); ++i)
-            KC_TRY(restore(session, sets[i], parked[i].exists() ? parked[i] : sets[i].source, gone));
-        return {};
-    };
-    KC_TRY(session.forEachPage(QObject::tr("Restoring parts"), Session::Pages::UsableOrParked, restorePage));
-    session.note(QObject::tr("Restored %1 from the source.").arg(formatKeyCount(std::ssize(parts))));
+    KC_TRY(refill(session, parts));
     return true;
 }
 
@@ -201,6 +164,7 @@ Result<bool> settleVanished(Session& session, const std::vector<std::string>& pa
 
 Result<Drift> assessWithAllParts(Session& session)
 {
+    KC_TRY(finishRefill(session));
     // A restored manifest can list parts that have vanished too.
     for (int tries = 0;; ++tries) {
         KC_LET(drift, assessDrift(session));
@@ -212,6 +176,7 @@ Result<Drift> assessWithAllParts(Session& session)
 
 Status checkAllPartsAreThere(Session& session)
 {
+    KC_TRY(finishRefill(session));
     std::vector<std::string> vanished;
     const auto checkPage = [&](std::span<PartSet> sets) -> Status {
         KC_LET(time, session.reader().timeMs(session.marker().key()));
@@ -230,6 +195,7 @@ Status checkAllPartsAreThere(Session& session)
 
 Result<bool> compareWithAllParts(Session& session)
 {
+    KC_TRY(finishRefill(session));
     KC_LET(verdict, session.compare());
     KC_LET(restored, session.options().keep ? false : settleVanished(session, verdict.absentParts));
     if (!restored)

@@ -29,7 +29,8 @@ Result<std::optional<std::string>> tryChange(Session& session, std::span<const s
     Batch renames;
     for (size_t i = 0; i < probes.size(); ++i) {
         const std::string& key = present.emplace_back(probes[i].key);
-        if (const KeyDigest known = digests.of(key); !known.becomes(found[i], time) && !known.hasExpiredBy(time))
+        const KeyDigest known = digests.of(key);
+        if (!known.becomes(found[i], time) && !(known.hasExpiredBy(time) && found[i].hasExpiredBy(time)))
             return key;
         if (newName)
             renames.add({"RENAMENX", key, newName(key)});

@@ -11,6 +11,15 @@
 namespace kc {
 namespace {
 
+Status giveUpRollback(Session& session)
+{
+    KC_LET(drafts, session.sources(true));
+    for (std::string& key : drafts)
+        key = Mover::draftKey(key);
+    KC_TRY(unlinkOwn(session, drafts));
+    return session.setPhase(Phase::Switched);
+}
+
 Status stopWritingBoth(Session& session)
 {
     while (session.state().marker != MarkerState::Done) {
@@ -55,6 +64,8 @@ void noteAge(Session& session)
 
 Status runRetire(Session& session)
 {
+    if (session.job().canGiveUpRollback())
+        KC_TRY(giveUpRollback(session));
     KC_TRY(session.waitOut());
     KC_TRY(stopWritingBoth(session));
     KC_LET(drift, assessWithAllParts(session));

@@ -158,7 +158,7 @@ Result<bool> restoreOnce(Session& session)
         KC_LET(changed, session.mover().copyToSources(sets));
         hasChanged = hasChanged || changed;
         if (!changed)
-            return session.expiries().copyToParts(sets);
+            return session.plan().dualWrites ? session.expiries().copyToParts(sets) : Status();
         for (PartSet& set : sets)
             set.source.expiryMs = NoExpiry; // it may have been replaced
         return copyExpiries();

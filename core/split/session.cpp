@@ -6,7 +6,26 @@
 
 #include <QObject>
 
+#include <ranges>
+
 namespace kc {
+namespace {
+
+// The application has been writing the parts alone since it saw “done”, and the digests would hide that.
+Status recordBothSides(Mover& mover, std::span<const PartSet> sets, Baseline& baseline)
+{
+    KC_LET(digests, mover.digestBoth(sets, &baseline));
+    for (const auto& [set, source, parts] : std::views::zip(sets, digests.sources, digests.parts)) {
+        const auto hasOtherExpiry = [&](const KeyDigest& part) {
+            return part.exists() && !isSameExpiryButForMigration(part.expiryMs, source.expiryMs);
+        };
+        if (!source.holdsSameAsAll(parts) || std::ranges::any_of(parts, hasOtherExpiry))
+            baseline.notePartsMoved(set.source.key);
+    }
+    return {};
+}
+
+} // namespace
 
 Session::Session(StepReport& report, const Endpoint& endpoint, const StepOptions& options, JobControl& control,
                  Guarded<SplitProgress>& progress)
@@ -168,6 +187,7 @@ const std::optional<Baseline>& Session::baseline()
 Status Session::move(JobState state, MarkerState to)
 {
     state.marker = to;
+    state.hasReachedDone = false;
     state.isWaitedOut = false;
     KC_TRY(commit(state));
     return waitOut();
@@ -182,7 +202,7 @@ Status Session::waitOut()
     meter().setActivity(QObject::tr("Waiting %1 for the application to see that the marker says “%2”")
                             .arg(formatDuration(wait), fromUtf8(markerName(state().marker))));
     KC_TRY(link().rest(wait));
-    if (state().marker == MarkerState::Done)
+    if (state().marker == MarkerState::Done && !state().hasReachedDone)
         return reachDone();
     JobState next = state();
     next.isWaitedOut = true;
@@ -198,13 +218,13 @@ Status Session::reachDone()
     std::optional<Baseline> digests = takesDigests ? Baseline() : baseline();
     const auto recordPage = [&](std::span<PartSet> sets) -> Status {
         if (takesDigests)
-            KC_TRY(mover().digestBoth(sets, &*digests));
+            KC_TRY(recordBothSides(mover(), sets, *digests));
         return hasOwnTtls ? expiries().startOwnTtls(sets, digests ? &*digests : nullptr) : Status();
     };
     if (takesDigests || hasOwnTtls)
         KC_TRY(forEachPage(QObject::tr("Recording both sides"), Pages::All, recordPage));
     KC_LET(next, digests && (takesDigests || hasOwnTtls) ? withBaseline(*digests) : state());
-    next.isWaitedOut = true;
+    next.isWaitedOut = next.hasReachedDone = true;
     return commit(next);
 }
 

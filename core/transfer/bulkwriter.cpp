@@ -77,7 +77,7 @@ BulkWriter::BulkWriter(Link& link, KeyType type, BeforeWrite beforeWrite, bool k
     , m_type(type)
     , m_beforeWrite(std::move(beforeWrite))
     , m_keepsNewer(keepsNewer)
-    , m_batchElements(link.unitsPerBatch(m_cost))
+    , m_batchElements(link.unitsPerBatch(*m_cost))
 {
 }
 
@@ -135,7 +135,7 @@ void BulkWriter::takeFrom(Target& target, size_t mostElements, size_t mostBytes)
 
 Status BulkWriter::writeBatch()
 {
-    m_batchElements = m_link.unitsPerBatch(m_cost);
+    m_batchElements = m_link.unitsPerBatch(*m_cost);
     const size_t mostBytes = m_link.bytesPerBatch();
     Calls calls = m_link.calls();
     std::vector<size_t> written;

@@ -66,7 +66,7 @@ private:
     std::vector<Element> m_taken;
     size_t m_heldBytes = 0;
     size_t m_addedBytes = 0; // since the last keepUp()
-    UnitCost m_cost{1us};
+    SharedCost m_cost = std::make_shared<UnitCost>(1us);
     size_t m_batchElements;
 };
 

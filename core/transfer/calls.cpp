@@ -37,9 +37,9 @@ Calls& Calls::growing(std::string_view key, int64_t bytes)
     return *this;
 }
 
-Calls& Calls::costing(UnitCost& unitCost, size_t units)
+Calls& Calls::costing(SharedCost unitCost, size_t units)
 {
-    m_unitCost = &unitCost;
+    m_unitCost = std::move(unitCost);
     m_units = std::max<size_t>(units, 1);
     return *this;
 }

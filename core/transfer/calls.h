@@ -4,6 +4,9 @@
 
 namespace kc {
 
+// A write can still be in flight when whoever sent it has failed and gone.
+using SharedCost = std::shared_ptr<UnitCost>;
+
 // Commands for any keys of a deployment, gathered by slot. A server that is no cluster has one slot.
 class Calls {
 public:
@@ -26,7 +29,7 @@ public:
 
     Calls& growing(std::string_view key, int64_t bytes); // beyond what its commands said
     // Has the server's time for these commands learnt as that of so many units.
-    Calls& costing(UnitCost& unitCost, size_t units);
+    Calls& costing(SharedCost unitCost, size_t units);
     // Leaves ERR and WRONGTYPE replies for the caller.
     Calls& toleratingErrors();
 
@@ -42,7 +45,7 @@ private:
     std::map<size_t, Group> m_groups;
     size_t m_count = 0;
     size_t m_bytes = 0;
-    UnitCost* m_unitCost = nullptr;
+    SharedCost m_unitCost;
     size_t m_units = 0;
     bool m_toleratesErrors = false;
 };

@@ -16,9 +16,9 @@ Result<bool> scanShard(Link& link, size_t slot, const std::string& glob,
                        const std::function<bool(std::string_view)>& onKey)
 {
     const std::string keyInSlot = std::to_string(numberInSlot(slot));
-    UnitCost cost(1us);
+    const auto cost = std::make_shared<UnitCost>(1us);
     for (std::string cursor = "0";;) {
-        const size_t count = link.unitsPerBatch(cost);
+        const size_t count = link.unitsPerBatch(*cost);
         Calls calls = link.calls();
         calls.addFor(keyInSlot, {"SCAN", cursor, "MATCH", glob, "COUNT", std::to_string(count)}).costing(cost, count);
         KC_LET(answers, link.ask(std::move(calls)));

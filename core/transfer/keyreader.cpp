@@ -35,6 +35,12 @@ int64_t wholeMs(Seconds time)
     return static_cast<int64_t>(time / 1ms);
 }
 
+// What was read of earlier keys says nothing of this one's elements.
+int64_t elementsPerReply(const KeyProbe& key)
+{
+    return key.bytes == 0 ? INT64_MAX : std::max<int64_t>(int64_t{ReplyBytes} * key.length / key.bytes, 1);
+}
+
 void unpack(KeyType type, size_t key, Reply reply, std::vector<Found>& found)
 {
     if (type == KeyType::String) {
@@ -57,6 +63,9 @@ Status KeyReader::prepare(std::string_view key, int database)
     calls.add({"PEXPIRETIME", key}).add({"HPEXPIRETIME", key, "FIELDS", "1", ""}).toleratingErrors();
     KC_LET(answers, m_link.ask(std::move(calls)));
     m_hasExpireTime = !answers[0].isError();
+    KC_LET(holder, m_link.primaryOf(key));
+    KC_LET(size, m_link.askNode(*holder, Batch({"MEMORY", "USAGE", key})));
+    m_seesSizes = !size.front().isError();
     m_seesFieldTtls = false;
     if (answers[1].errorCode() == "ERR")
         return {};
@@ -108,6 +117,7 @@ Result<std::vector<int64_t>> KeyReader::expiries(std::span<const std::string> ke
 
 Result<std::vector<KeyProbe>> KeyReader::probe(std::span<const std::string> keys, KeyType type)
 {
+    const bool asksSizes = m_seesSizes && type != KeyType::Unknown && type != KeyType::String;
     std::vector<KeyProbe> probes;
     while (!keys.empty()) {
         const auto some = keys.first(std::min(keys.size(), KeysPerProbe));
@@ -117,16 +127,19 @@ Result<std::vector<KeyProbe>> KeyReader::probe(std::span<const std::string> keys
             calls.add({"TYPE", key});
             if (type != KeyType::Unknown)
                 calls.add({lengthCommand(type), key}).toleratingErrors();
+            if (asksSizes)
+                calls.addFor(key, {"MEMORY", "USAGE", key});
         }
         KC_LET(answers, m_link.ask(std::move(calls)));
         KC_LET(times, expiries(some));
         for (size_t i = 0; i < some.size(); ++i) {
             const std::string_view typeText = answers.take().text();
             const int64_t length = type == KeyType::Unknown ? 0 : answers.take().integer().value_or(0);
+            const int64_t bytes = asksSizes ? answers.take().integer().value_or(0) : 0;
             if (typeText == "none" || times[i] == NoSuchKey)
                 probes.push_back({some[i]});
             else
-                probes.push_back({some[i], typeFromName(typeText), length, times[i]});
+                probes.push_back({some[i], typeFromName(typeText), length, times[i], bytes});
         }
     }
     return probes;
@@ -137,15 +150,18 @@ Result<Link::Ticket> KeyReader::request(std::span<const KeyProbe> keys, std::deq
 {
     const KeyType type = keys[waiting.front().key].type;
     const size_t elements = std::min(
-        {m_mostElements, m_link.unitsPerBatch(m_elementCost), type == KeyType::List ? MostListItems : SIZE_MAX});
-    const auto budget = static_cast<int64_t>(type == KeyType::String ? ReplyBytes : elements);
+        {m_mostElements, m_link.unitsPerBatch(*m_elementCost), type == KeyType::List ? MostListItems : SIZE_MAX});
+    auto budget = static_cast<int64_t>(type == KeyType::String ? ReplyBytes : elements);
     const int64_t leastCharge = type == KeyType::String ? 2 * KiB : 4;
     Calls calls = m_link.calls();
     int64_t spent = 0;
     while (!waiting.empty() && spent < budget) {
+        const KeyProbe& key = keys[waiting.front().key];
+        budget = std::min(budget, elementsPerReply(key));
+        if (spent >= budget)
+            break;
         Cursor cursor = std::move(waiting.front());
         waiting.pop_front();
-        const KeyProbe& key = keys[cursor.key];
         const int64_t count = std::clamp<int64_t>(key.length - cursor.offset, 0, budget - spent);
         spent += std::max(count, leastCharge);
         if (isOrdered(type)) {
@@ -200,6 +216,8 @@ Status KeyReader::read(std::span<const KeyProbe> keys, const OnFound& onFound)
         return {};
     const KeyType type = keys[waiting.front().key].type;
     m_link.meter().beginReading(total, type == KeyType::String);
+    if (keys[waiting.front().key].bytes == 0)
+        m_mostElements = FirstElements;
 
     std::vector<Cursor> sent;
     std::vector<Found> found;

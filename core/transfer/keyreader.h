@@ -10,6 +10,7 @@ struct KeyProbe {
     KeyType type = KeyType::Unknown; // if it does not exist
     int64_t length = 0;
     int64_t expiryMs = NoSuchKey;
+    int64_t bytes = 0; // sampled; 0 if it is not known
 
     bool exists() const { return type != KeyType::Unknown; }
 };
@@ -38,7 +39,7 @@ public:
     Result<int64_t> timeMs(std::string_view key);
     // As absolute times. With Mode::Atomic, those of one slot are from one instant.
     Result<std::vector<int64_t>> expiries(std::span<const std::string> keys, Link::Mode mode = Link::Mode::Plain);
-    // Lengths are asked only for `type`, and asking counts as a use of the key.
+    // Lengths and sizes are asked only for `type`, and asking counts as a use of the key.
     Result<std::vector<KeyProbe>> probe(std::span<const std::string> keys, KeyType type = KeyType::Unknown);
 
     // The keys are of one type. Lists and strings come in order; another type may repeat an element. The next slice is
@@ -47,6 +48,8 @@ public:
     Result<std::vector<KeyDigest>> digest(std::span<const KeyProbe> keys, const Inspector& inspect = {});
 
 private:
+    static constexpr size_t FirstElements = 2; // until their size is known
+
     struct Cursor {
         size_t key;
         std::string position = "0";
@@ -60,9 +63,10 @@ private:
 
     Link& m_link;
     bool m_hasExpireTime = false;
+    bool m_seesSizes = false;
     bool m_seesFieldTtls = false;
-    UnitCost m_elementCost{500ns};
-    size_t m_mostElements = 2; // until their size is known
+    SharedCost m_elementCost = std::make_shared<UnitCost>(500ns);
+    size_t m_mostElements = FirstElements;
 };
 
 } // namespace kc

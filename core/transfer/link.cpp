@@ -342,7 +342,7 @@ Status Link::receive(Exchange& exchange)
     }
     exchange.isReceived = true;
     m_writesDone += exchange.mode == Mode::Write ? 1 : 0;
-    if (UnitCost* unitCost = exchange.calls.m_unitCost; unitCost && !exchange.legs.empty())
+    if (const SharedCost& unitCost = exchange.calls.m_unitCost; unitCost && !exchange.legs.empty())
         unitCost->learn(exchange.calls.m_units, cost, exchange.legs[0].primary->pacer.slice());
     Seconds waited = since(start);
     if (waited > NoticeableWait) {

@@ -13,6 +13,24 @@ using namespace kc;
 using namespace kc::test;
 using enum Step;
 
+class Spy : public Tap {
+public:
+    explicit Spy(std::function<Verdict(const Words&)> judge)
+        : m_judge(std::move(judge))
+    {
+    }
+
+    Verdict onCommand(int /*link*/, Words& command) override
+    {
+        command[0] = QByteArray::fromStdString(command[0]).toUpper().toStdString();
+        return m_judge(command);
+    }
+    void onReplies(std::string_view /*bytes*/) override {}
+
+private:
+    std::function<Verdict(const Words&)> m_judge;
+};
+
 // The promises of a split, and the ways in which a rollback can find things.
 class SplitSafetyTest : public ServerSuite {
     Q_OBJECT
@@ -148,6 +166,178 @@ private slots:
                 QCOMPARE(server().number({"HLEN", "k"}), 500);
             }
         }
+    }
+
+    void finishesARestoreThatWasCutOff()
+    {
+        for (const KeyType type : {KeyType::Hash, KeyType::List}) {
+            server().call({"FLUSHALL"});
+            fillKey(server(), "k", type, 20'000);
+            server().call({"EXPIRE", "k", "1000"});
+            const auto before = contentsOf(server(), "k");
+            SplitPlan plan = planOf("k", type, type == KeyType::Hash ? Strategy::Buckets : Strategy::Pages);
+            plan.buckets = 2;
+            plan.pageSize = 10'000;
+            SplitRig rig(server().endpoint(), plan);
+            rig.run({Copy, Switch});
+            server().call({"DEL", "k:0"});
+
+            std::atomic_int commits = 0;
+            Spy spy([&, isFilling = false](const Words& command) mutable {
+                isFilling = isFilling || (command[0] == "HSETNX" || command[0] == "RPUSH");
+                return isFilling && command[0] == "EXEC" && ++commits == 1 ? Tap::Verdict::CutAfter
+                                                                           : Tap::Verdict::Pass;
+            });
+            const Relay relay(server().endpoint().port, 0s, &spy);
+            rig.endpoint.port = relay.endpoint().port;
+            rig.options.restoreVanished = true;
+            rig.run({Rollback});
+            QVERIFY(commits > 1);
+            QVERIFY(contentsOf(server(), "k") == before);
+            QVERIFY(server().number({"TTL", "k"}) > 900);
+        }
+    }
+
+    void readsLargeValuesAFewAtATime()
+    {
+        fillLarge("'HSET','k','f1'..i,i", 5000);
+        fillLarge("'HSET','k','blob'..i,string.rep('x',50000)", 200);
+        SplitRig rig(server().endpoint(), planOf("k", KeyType::Hash, Strategy::Groups));
+        rig.run({Copy});
+        std::atomic_int64_t most = 0;
+        Spy spy([&](const Words& command) {
+            if (command[0] == "HSCAN" && command[1] == "k:rest")
+                most = std::max<int64_t>(most, std::stoi(command[4]));
+            return Tap::Verdict::Pass;
+        });
+        const Relay relay(server().endpoint().port, 0s, &spy);
+        rig.endpoint.port = relay.endpoint().port;
+        rig.run({Copy, Verify});
+        QVERIFY2(most > 0 && most <= 10, QByteArray::number(qint64{most}));
+    }
+
+    void keepsAWriteMadeJustAfterDone()
+    {
+        fillKey(server(), "k", KeyType::Hash, 500);
+        SplitPlan plan = bucketsOf("k", true);
+        plan.deadlineMs = 300;
+        SplitRig rig(server().endpoint(), plan);
+        rig.run({Copy, Switch});
+        rig.options.quietSpell = 60s;
+        {
+            StepUnderWay retire(rig, Retire);
+            retire.awaitProgress([](const SplitProgress& progress) { return progress.activity.endsWith("“done”"); });
+            server().call({"HSET", rig.partOf("acked"), "acked", "1"});
+            retire.awaitProgress([](const SplitProgress& progress) { return progress.activity.startsWith("Watch"); });
+        }
+        server().call({"HSET", "k", "old", "1"});
+        QCOMPARE(rig.attempt(Rollback).question, Question::WhichSide);
+    }
+
+    void anOldJournalNeverCostsTheParts()
+    {
+        for (const bool isSourceGone : {true, false}) {
+            server().call({"FLUSHALL"});
+            fillKey(server(), "k", KeyType::Hash, 500);
+            SplitRig rig(server().endpoint(), bucketsOf("k", true));
+            rig.run({Copy});
+            const JobRecord old = must(journal::find(rig.id));
+            rig.run({Switch, Retire, Purge});
+            server().call({"DEL", markerKey(rig.layout.plan())});
+            if (!isSourceGone)
+                server().call({"HSET", "k", "fragment", "1"});
+            must(journal::save(old));
+            rig.options.restoreMarker = true;
+            QCOMPARE(rig.refusal(Rollback).contains("only copy"), isSourceGone);
+            QCOMPARE(keysLike(server(), isSourceGone ? "k:?" : "keycleave:*:kept:*").size(), size_t{8});
+        }
+    }
+
+    void givesUpARollbackThatLacksRoom()
+    {
+        fillLarge("'RPUSH','q',string.rep('x',1000)", 10'000);
+        const SplitRig rig(server().endpoint(), planOf("q", KeyType::List, Strategy::Pages));
+        rig.run({Copy, Switch, Retire});
+        server().call({"RPUSH", "q:99", "last"});
+        setMemoryLeft(6 * MiB);
+        KC_VERIFY_MENTIONS(rig.refusal(Rollback), "too little memory");
+        QVERIFY(keysLike(server(), "*:draft:*").empty());
+        rig.run({Retire, Purge});
+        QCOMPARE(server().number({"LLEN", "q:99"}), 101);
+    }
+
+    void settlesAMemberThatIsInTwoParts()
+    {
+        fillKey(server(), "z", KeyType::SortedSet, 100);
+        const SplitRig rig(server().endpoint(), planOf("z", KeyType::SortedSet, Strategy::ScoreRanges));
+        rig.run({Copy, Switch});
+        server().send(Batch({"ZADD", "z:0", "5", "m"}).add({"ZADD", "z:1", "15", "m"}).add({"ZADD", "z:1", "1", "n"}));
+        KC_VERIFY_MENTIONS(rig.refusal(Rollback), "“n”, which belongs in “z:0”");
+        server().call({"ZREM", "z:1", "n"});
+        rig.run({Rollback});
+        QCOMPARE(server().number({"ZCARD", "z"}), 101);
+    }
+
+    void anExpiredFieldHidesNoWrite()
+    {
+        fillKey(server(), "k", KeyType::Hash, 3000);
+        if (!server().offers({"HEXPIRE", "k", "1000", "FIELDS", "1", "f1"}))
+            QSKIP("This server's fields have no TTLs.");
+        fillLarge("'HEXPIRE','k',1000+i,'FIELDS',1,'f'..i", 2999);
+        server().call({"HPEXPIRE", "k", "1500", "FIELDS", "1", "f0"});
+        const SplitRig rig(server().endpoint(), bucketsOf("k"));
+        rig.run({Copy, Switch});
+        server().call({"HSET", rig.partOf("new"), "new", "1"});
+        waitUntil([&] { return server().number({"HEXISTS", "k", "f0"}) == 0; }, "the field to expire");
+        rig.run({Verify});
+        server().call({"HINCRBY", "k", "f7", "1"});
+        KC_VERIFY_MENTIONS(rig.refusal(Retire), "old writer");
+    }
+
+    void keepsANewKeyWithAnExpiredPartsName()
+    {
+        fillKey(server(), "k", KeyType::Hash, 500);
+        server().call({"PEXPIRE", "k", "1000"});
+        SplitRig rig(server().endpoint(), bucketsOf("k"));
+        rig.run({Copy});
+        std::atomic_bool isRemoving = false;
+        std::atomic_bool mayGoOn = false;
+        Spy spy([&](const Words& command) {
+            isRemoving = isRemoving || (command[0] == "WATCH" && command[1].starts_with("k:"));
+            return isRemoving && !mayGoOn ? Tap::Verdict::Hold : Tap::Verdict::Pass;
+        });
+        const Relay relay(server().endpoint().port, 0s, &spy);
+        rig.endpoint.port = relay.endpoint().port;
+        StepUnderWay rollback(rig, Rollback);
+        waitUntil([&] { return isRemoving && server().number({"EXISTS", "k:0"}) == 0; }, "the part to expire");
+        server().call({"HSET", "k:0", "theirs", "1"});
+        mayGoOn = true;
+        QCOMPARE(rollback.finish().question, Question::WhichSide);
+        QCOMPARE(server().number({"HLEN", "k:0"}), 1);
+    }
+
+    void aPartWithoutItsTtlLeavesTheSourceItsOwn()
+    {
+        fillKey(server(), "k", KeyType::Hash, 500);
+        server().call({"EXPIRE", "k", "1000"});
+        const SplitRig rig(server().endpoint(), bucketsOf("k"));
+        rig.run({Copy, Switch});
+        server().call({"PERSIST", "k:3"});
+        rig.run({Rollback});
+        QVERIFY(server().number({"TTL", "k"}) > 900);
+    }
+
+    void goesOnPastAFamilysKeyThatIsNotJson()
+    {
+        fillLarge("'SET','j:'..i,cjson.encode({a=string.rep('x',20000)})", 50);
+        SplitPlan plan = planOf("j:*", KeyType::String, Strategy::JsonKeys);
+        plan.isFamily = true;
+        const SplitRig rig(server().endpoint(), plan);
+        rig.run({Copy});
+        server().send(Batch({"SET", "j:40", "plain"}).add({"DEL", "j:1:a", "j:2:a", "j:30:a"}));
+        const StepReport report = rig.attempt(Copy);
+        QCOMPARE(report.keys.failed, 1);
+        QCOMPARE(report.keys.done, 49);
     }
 
     void seesAVanishedPartWithoutTheDigests()
