@@ -97,10 +97,10 @@ def steps(setup: Setup) -> None:
 
 
 def share_kept_during(server: Server, command: list[object]) -> float:
-    """Throughput drifts by several per cent, so the step is frozen every other second for comparison."""
+    """Throughput drifts by several per cent, so for a while the step is frozen every other second for comparison."""
     ratios = []
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
+        while process.poll() is None and len(ratios) < 15:
             during, _ = throughput(server, lambda: time.sleep(1))
             process.send_signal(signal.SIGSTOP)
             ratios.append(during / throughput(server, lambda: time.sleep(1))[0])
