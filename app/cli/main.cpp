@@ -1,5 +1,6 @@
 #include "app/cli/advisecommand.h"
 #include "app/cli/connectioncommands.h"
+#include "app/cli/exportoptions.h"
 #include "app/cli/hotcommand.h"
 #include "app/cli/notecommand.h"
 #include "app/cli/options.h"
@@ -23,9 +24,7 @@ void addCommonOptions(CLI::App& command, SourceArguments& source, Pace& pace, Ex
     addSource(command, source);
     addPatience(command, source);
     addPace(command, pace);
-    command.add_option("--csv", exports.csv, "Write CSV; - is standard output")->type_name("FILE");
-    command.add_option("--json", exports.json, "Write JSON; - is standard output")->type_name("FILE");
-    addNumber<size_t>(command, "--top", top, 1, "Rows to print when no file is asked for");
+    addExports(command, exports, top);
 }
 
 CLI::App* describeScan(CLI::App& app, ScanArguments& arguments)
@@ -61,6 +60,14 @@ CLI::App* describeHot(CLI::App& app, HotArguments& arguments)
 {
     CLI::App& hot = *app.add_subcommand("hot", "Find the keys that get the most calls");
     addCommonOptions(hot, arguments.source, arguments.pace, arguments.exports, arguments.top);
+    hot.get_option("source")->description(hot.get_option("source")->get_description()
+                                          + "; or a saved redis-cli monitor log, - for standard input");
+    const auto takeSource = [&arguments](qsizetype index) {
+        arguments.mayFallBack = index == 0;
+        arguments.heatSource = index < 2 ? std::nullopt : std::optional(static_cast<HeatSource>(index - 2));
+    };
+    addChoice(hot, "--from", {"auto", "monitor", "hotkeys", "lfu", "slots"}, takeSource,
+              "auto counts calls with MONITOR, or takes the next that the server allows");
     addNumber(hot, "--seconds", arguments.seconds, 0.1, "How long to watch");
     addNumber<int64_t>(hot, "--hot-calls", arguments.thresholds.hotCallsPerMinute, 0,
                        "A key with more calls a minute is hot");

@@ -4,6 +4,6 @@
 
 namespace kc::cli {
 
-inline void describeTriage(CLI::App& /*app*/, Actions& /*actions*/) {}
+void describeTriage(CLI::App& app, Actions& actions);
 
 } // namespace kc::cli

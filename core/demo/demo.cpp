@@ -29,7 +29,9 @@ void runDemo(JobControl& control, const std::atomic_bool& holdsWrites,
 {
     LocalServer server;
     Connection connection(server.endpoint(), control);
-    const Status filled = server.start(LocalServer::findProgram(), {"--maxmemory", "192mb"}, control)
+    // The shop's keys are small beside real trouble, so its slow log is stricter than the default.
+    const QStringList options{"--maxmemory", "192mb", "--slowlog-log-slower-than", "1000"};
+    const Status filled = server.start(LocalServer::findProgram(), options, control)
                               .and_then([&] { return connection.open(); })
                               .and_then([&] { return shop::fill(connection); });
     onReady(filled.transform([&] { return server.endpoint(); }));

@@ -156,6 +156,8 @@ Status fill(Connection& connection)
     addSessions(shop);
     addBigKeys(shop);
     addWorkerDatabase(shop);
+    shop.add({"SET", "cache:page:home", shop.prose(900)});
+    shop.add({"SLOWLOG", "RESET"}); // filling is not the shop's traffic
     return shop.finish();
 }
 

@@ -18,6 +18,8 @@ void addRead(Batch& batch, const std::string& key, KeyType type)
 {
     if (type == KeyType::SortedSet)
         batch.addUnmarked({"ZREVRANGE", key, "0", "9"});
+    else if (type == KeyType::List)
+        batch.addUnmarked({"LRANGE", key, "0", "-1"});
     else
         batch.addUnmarked({type == KeyType::Hash ? "HGETALL" : "GET", key});
 }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Seconds Beat = 10ms;
 constexpr double SaleSeconds = 25;
+constexpr double DashboardSeconds = 1;
 
 // Rises and falls between 0 and 1.
 double wave(double time, double period)
@@ -25,7 +26,8 @@ public:
     // Reads the markers, and gives the time that is allowed for acting on them.
     Result<Seconds> followMarkers(Connection& connection)
     {
-        const std::array keys{&m_stock, &m_bestsellers, &m_storefront, &m_profiles, &m_details};
+        const std::array keys{&m_stock,   &m_bestsellers, &m_storefront, &m_profiles,
+                              &m_details, &m_homePage,    &m_failedMail};
         Batch batch;
         for (const ShopKey* key : keys)
             key->askForMarker(batch);
@@ -49,6 +51,7 @@ public:
         };
         const std::string onSale = std::to_string(1200 + 371 * (static_cast<int>(time / SaleSeconds) % 16));
         repeat(2600 * wave(time, SaleSeconds), [&] { readWhole(m_details, "product:" + onSale + ":detail"); });
+        repeat(3200, [&] { readWhole(m_homePage, "cache:page:home"); });
         repeat(350, [&] { readField(m_stock, "sku:" + product()); });
         repeat(900 + 500 * wave(time, 41), [&] { readField(m_storefront, "flag:7"); });
         repeat(650 * wave(time + 6, 17), [&] { readWhole(m_bestsellers, "leaderboard:bestsellers"); });
@@ -56,6 +59,11 @@ public:
         repeat(1500, [&] { readWhole(m_details, "product:" + product() + ":detail"); });
         repeat(600, [&] { readWhole(m_profiles, "user:" + std::to_string(m_random.bounded(1, Users)) + ":profile"); });
         repeat(200, [&] { batch.addUnmarked({"GET", "feature:new-checkout"}); }); // a key that nobody ever set
+        // A dashboard counts the failed mail by fetching all of it.
+        if (time >= m_nextDashboard) {
+            readWhole(m_failedMail, "queue:emails:failed");
+            m_nextDashboard = time + DashboardSeconds;
+        }
     }
 
     void addSales(Batch& batch, double time)
@@ -94,6 +102,9 @@ private:
     ShopKey m_storefront{"config:storefront", KeyType::Hash};
     ShopKey m_profiles{"user:*:profile", KeyType::Hash};
     ShopKey m_details{"product:*:detail", KeyType::String};
+    ShopKey m_homePage{"cache:page:home", KeyType::String};
+    ShopKey m_failedMail{"queue:emails:failed", KeyType::List};
+    double m_nextDashboard = 0;
 };
 
 } // namespace

@@ -92,6 +92,14 @@ CommandTable CommandTable::fromReply(Reply commands)
     return table;
 }
 
+Result<std::optional<CommandTable>> CommandTable::read(Connection& connection)
+{
+    KC_LET(listed, connection.attempt({"COMMAND"}));
+    if (!listed || listed->front().size() == 0)
+        return std::nullopt;
+    return fromReply(listed->front());
+}
+
 CommandTable CommandTable::builtIn()
 {
     CommandTable table;
@@ -111,8 +119,9 @@ void CommandTable::add(std::string_view name, std::vector<KeySpec> specs, bool h
         return;
     const auto id = static_cast<uint16_t>(m_entries.size());
     const std::string lower = asciiLower(name);
-    m_entries.push_back(
-        {id, lower, std::move(specs), lower.starts_with("eval") || lower.starts_with("fcall"), hasSubcommands});
+    m_entries.push_back({id, lower, std::move(specs), lower.starts_with("eval") || lower.starts_with("fcall"),
+                         hasSubcommands, QByteArray::fromStdString(lower).toUpper().replace('|', ' ').toStdString(),
+                         CallShape(lower)});
     m_ids.emplace(lower, id);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/hot/monitorparser.h"
-#include "core/redis/reply.h"
+#include "core/hot/callshape.h"
+#include "core/redis/connection.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -30,9 +30,14 @@ public:
         std::vector<KeySpec> specs;
         bool isScript = false;
         bool hasSubcommands = false;
+        std::string title; // "GET", "OBJECT FREQ"
+        CallShape shape;
     };
 
     static CommandTable fromReply(Reply commands);
+
+    // The server's own table, or none if it does not offer COMMAND.
+    static Result<std::optional<CommandTable>> read(Connection& connection);
 
     // The common commands, for a server that does not offer COMMAND.
     static CommandTable builtIn();

@@ -42,9 +42,10 @@ public:
     {
     }
 
-    Status run()
+    Status run(const Deployment* known)
     {
-        Status status = watch();
+        m_uses = *m_progress.get().uses;
+        Status status = watch(known);
         for (const auto& [name, watcher] : m_watchers)
             watcher->job.control().stop();
         for (const auto& [name, watcher] : m_watchers)
@@ -54,9 +55,9 @@ public:
     }
 
 private:
-    Status watch()
+    Status watch(const Deployment* known)
     {
-        KC_LET(deployment, discover(m_endpoint, m_control));
+        KC_LET(deployment, known ? *known : discover(m_endpoint, m_control));
         m_deployment = std::move(deployment);
         m_progress.update([&](WatchProgress& progress) { progress.gaps = m_deployment.gaps; });
         m_deadline = now() + m_options.duration.value_or(Seconds(1e12));
@@ -90,7 +91,7 @@ private:
     {
         m_nextSurvey = now() + SurveyInterval;
         for (const Shard& shard : m_deployment.shards) {
-            if (shard.owned.none())
+            if (m_options.onlyKey ? !shard.owned[slotOf(m_options.onlyKey->name)] : shard.owned.none())
                 continue;
             startWatcher(shard, shard.primary);
             for (const Node& replica : shard.replicas) {
@@ -169,6 +170,7 @@ private:
         NodeReport report = watcher.report.update([](NodeReport& current) {
             NodeReport taken = current;
             current.ticks.clear();
+            current.uses.clear();
             current.skippedBursts = 0;
             return taken;
         });
@@ -176,6 +178,8 @@ private:
             m_merger.add(name, std::move(tick));
             m_hasSampled = true;
         }
+        for (UseByKey& uses : report.uses)
+            m_uses.add(std::move(uses));
         m_progress.update([&](WatchProgress& progress) {
             progress.skippedBursts += report.skippedBursts;
             if (!report.skipReason.isEmpty())
@@ -205,9 +209,12 @@ private:
             timeline = m_progress.get().timeline;
             timeline->add(std::move(*tick));
         }
+        const auto uses = timeline ? std::make_shared<KeyUses>(m_uses) : nullptr;
         m_progress.update([&](WatchProgress& progress) {
-            if (timeline)
+            if (timeline) {
                 progress.timeline = std::move(*timeline);
+                progress.uses = uses;
+            }
             progress.waitReason = waitReason;
             progress.watchedShare = leastShare.value_or(progress.watchedShare);
             progress.nodesWatched = m_watchers.size();
@@ -228,6 +235,7 @@ private:
     std::set<QString> m_refused;
     std::set<QString> m_named; // in a gap
     TickMerger m_merger;
+    KeyUses m_uses;
     TimePoint m_deadline;
     TimePoint m_nextSurvey;
     std::optional<Error> m_failure;
@@ -238,16 +246,19 @@ private:
 
 } // namespace
 
-HotWatch::HotWatch(Endpoint endpoint, WatchOptions options, HotTimeline earlier)
+HotWatch::HotWatch(Endpoint endpoint, WatchOptions options, const WatchProgress& earlier)
     : m_endpoint(std::move(endpoint))
-    , m_options(options)
+    , m_options(std::move(options))
 {
-    m_progress.update([&](WatchProgress& progress) { progress.timeline = std::move(earlier); });
+    m_progress.update([&](WatchProgress& progress) {
+        progress.timeline = earlier.timeline;
+        progress.uses = earlier.uses;
+    });
 }
 
-void HotWatch::run(JobControl& control)
+void HotWatch::run(JobControl& control, const Deployment* known)
 {
-    const Status status = Coordinator(m_endpoint, m_options, m_progress, control).run();
+    const Status status = Coordinator(m_endpoint, m_options, m_progress, control).run(known);
     m_progress.update([&](WatchProgress& progress) {
         if (!status) {
             progress.error = status.error();

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "core/hot/nodewatch.h"
+#include "core/topology/deployment.h"
 
 namespace kc {
 
 struct WatchProgress {
     HotTimeline timeline;
+    std::shared_ptr<const KeyUses> uses = std::make_shared<KeyUses>(); // over all of the time
+    double readShare = 0;                                              // of a saved log
     double watchedShare = 0; // of the last tick, on the node that was sampled least
     int64_t skippedBursts = 0;
     size_t nodesWatched = 0;
@@ -20,9 +23,10 @@ struct WatchProgress {
 // Finds hot keys on every node of a deployment. run() belongs on a worker thread; progress() is for any.
 class HotWatch {
 public:
-    HotWatch(Endpoint endpoint, WatchOptions options, HotTimeline earlier = {});
+    HotWatch(Endpoint endpoint, WatchOptions options, const WatchProgress& earlier = {});
 
-    void run(JobControl& control);
+    // It finds the nodes itself unless they are given.
+    void run(JobControl& control, const Deployment* known = nullptr);
     WatchProgress progress() const { return m_progress.get(); }
 
 private:

@@ -44,6 +44,23 @@ const std::map<std::string_view, std::vector<KeySpec>>& knownCommands()
             "zpopmax zremrangebyscore zremrangebyrank zremrangebylex xadd xdel xtrim xack xclaim xautoclaim pfadd "
             "geoadd",
             {written(read(1))});
+        define("sort_ro substr bitfield_ro expiretime pexpiretime httl hpttl hexpiretime hpexpiretime georadius_ro "
+               "georadiusbymember_ro json.get json.type json.strlen json.arrlen json.objkeys json.objlen bf.exists "
+               "bf.mexists",
+               {read(1)});
+        define("hexpire hpexpire hexpireat hpexpireat hpersist hgetex hgetdel hsetex move xsetid json.set json.del "
+               "json.merge json.numincrby json.arrappend json.arrpop bf.add bf.madd",
+               {written(read(1))});
+        define("sort georadius georadiusbymember", {read(1)});
+        define("object xinfo", {read(2)});
+        define("xgroup", {written(read(2))});
+        define("copy", {read(1), written(read(2))});
+        define("zrangestore geosearchstore", {written(read(1)), read(2)});
+        define("bitop", {written(read(2)), read(3, -1)});
+        define("ping echo select auth hello quit reset multi exec discard unwatch info client cluster command config "
+               "script function scan keys dbsize randomkey time wait flushdb flushall swapdb publish spublish pubsub "
+               "subscribe psubscribe unsubscribe punsubscribe readonly readwrite asking role slowlog latency",
+               {});
         define("mget exists touch watch sinter sunion sdiff pfcount", {read(1, -1)});
         define("del unlink", {written(read(1, -1))});
         define("mset msetnx", {{.lastKey = -1, .step = 2, .writes = true}});

@@ -12,6 +12,8 @@
 #include <QObject>
 #include <QRandomGenerator>
 
+#include <ranges>
+
 namespace kc {
 namespace {
 
@@ -19,21 +21,26 @@ constexpr Seconds TickLength = 1s;
 constexpr Seconds ShortestBurst = 2ms;
 constexpr Seconds LongestBurst = 40ms;
 constexpr int LeastBurstsPerSecond = 5;
+constexpr size_t KeysCheckedForExistence = 20;
 
 // The loop of bursts and ticks on one server.
 class Sampler {
 public:
     Sampler(const WatchedNode& node, Connection& connection, MonitorBursts& bursts, const CommandTable& commands,
-            Pace pace, Guarded<NodeReport>& progress)
+            const WatchOptions& options, Guarded<NodeReport>& progress)
         : m_node(node)
         , m_connection(connection)
         , m_bursts(bursts)
         , m_counter(commands)
         , m_progress(progress)
-        , m_pacer(pace, Pacer::Work::Monitoring, [&progress](const QString& reason) {
+        , m_pacer(options.pace, Pacer::Work::Monitoring, [&progress](const QString& reason) {
             progress.update([&](NodeReport& current) { current.waitReason = reason; });
         })
     {
+        if (options.onlyKey)
+            m_counter.keepOnly(options.onlyKey->database, options.onlyKey->name);
+        else
+            m_counter.keepOnly(connection.endpoint().database, std::nullopt);
     }
 
     Status runUntil(TimePoint deadline)
@@ -110,7 +117,31 @@ private:
             served[command] = total - std::exchange(m_commandTotals[command], total);
         }
         served["xread"] -= m_bursts.takeGuardCalls();
+        served["exists"] -= std::exchange(m_existsCalls, 0);
         return served;
+    }
+
+    // EXISTS does not refresh a key. A user that may only watch is refused, and is not asked again.
+    Status checkExistence(std::span<const KeyHeat> hottest, UseByKey& uses)
+    {
+        std::map<int, std::vector<KeyRef>> byDatabase;
+        for (const KeyHeat& heat : hottest | std::views::take(m_mayCheckExistence ? KeysCheckedForExistence : 0))
+            byDatabase[heat.key.database].push_back(heat.key);
+        for (const auto& [database, keys] : byDatabase) {
+            if (!m_connection.select(database))
+                continue;
+            Batch batch;
+            for (const KeyRef& key : keys)
+                batch.add({"EXISTS", key.name});
+            KC_LET(replies, m_connection.exchange(batch));
+            for (ReplyIterator next = replies.begin(); const KeyRef& key : keys) {
+                const Reply reply = next.take();
+                m_mayCheckExistence = m_mayCheckExistence && (!reply.isError() || reply.isRedirect());
+                m_existsCalls += reply.isError() ? 0 : 1;
+                uses[key].exists = reply.integer().transform([](int64_t count) { return count > 0; });
+            }
+        }
+        return {};
     }
 
     Status endTick()
@@ -126,23 +157,23 @@ private:
         tick.start = (start + m_toEpoch).time_since_epoch().count();
         tick.end = (end + m_toEpoch).time_since_epoch().count();
         tick.sampledSeconds = tick.end - tick.start;
-        if (const auto database = m_connection.endpoint().database)
-            std::erase_if(tick.keys, [&](const KeyHeat& heat) { return heat.key.database != *database; });
         tick.keepHottest();
         for (KeyHeat& heat : tick.keys)
             heat.shard = m_node.shard;
         if (!m_node.shard.isEmpty())
             tick.shardCalls[m_node.shard] = tick.allCalls;
 
-        const QString overlong =
-            QObject::tr("Keys with names over %1 are not counted.").arg(formatBytes(MonitorParser::LongestArgument));
+        UseByKey uses = m_counter.takeUses();
+        const Status checked = checkExistence(tick.keys, uses);
+        const QString overlong = overlongKeysNote();
         m_progress.update([&](NodeReport& progress) {
             progress.ticks.push_back(std::move(tick));
+            progress.uses.push_back(std::move(uses));
             progress.watchedShare = share;
             if (m_counter.overlongKeys() > 0 && !progress.notes.contains(overlong))
                 progress.notes << overlong;
         });
-        return {};
+        return checked;
     }
 
     const WatchedNode& m_node;
@@ -153,12 +184,19 @@ private:
     Pacer m_pacer;
     EchoBudget m_budget;
     CommandCounts m_commandTotals;
+    int64_t m_existsCalls = 0;
+    bool m_mayCheckExistence = true;
     TimePoint m_tickStart;
     Seconds m_watched{};
     Seconds m_toEpoch = std::chrono::milliseconds(QDateTime::currentMSecsSinceEpoch()) - now().time_since_epoch();
 };
 
 } // namespace
+
+QString overlongKeysNote()
+{
+    return QObject::tr("Keys with names over %1 are not counted.").arg(formatBytes(MonitorParser::LongestArgument));
+}
 
 Status watchNode(const WatchedNode& node, const WatchOptions& options, Guarded<NodeReport>& report, JobControl& control)
 {
@@ -173,10 +211,9 @@ Status watchNode(const WatchedNode& node, const WatchOptions& options, Guarded<N
             QObject::tr("INFO is not available, so rates are scaled by time alone and may be too low, and the server's "
                         "free memory is not checked."));
 
-    KC_LET(listed, connection.attempt({"COMMAND"}));
-    const bool hasTable = listed && listed->front().size() > 0;
-    const CommandTable commands = hasTable ? CommandTable::fromReply(listed->front()) : CommandTable::builtIn();
-    if (!hasTable)
+    KC_LET(listed, CommandTable::read(connection));
+    const CommandTable commands = listed.value_or(CommandTable::builtIn());
+    if (!listed)
         note(QObject::tr("COMMAND is not available, so only the common commands are counted."));
 
     if (node.slot && node.primaryPort) { // for the guard's XREAD, should this be or become a replica
@@ -196,7 +233,7 @@ Status watchNode(const WatchedNode& node, const WatchOptions& options, Guarded<N
                         "burst by itself. If this computer sleeps or loses its network during a burst, the "
                         "server's memory fills until keys are evicted or writes fail."));
 
-    Sampler sampler(node, connection, bursts, commands, options.pace, report);
+    Sampler sampler(node, connection, bursts, commands, options, report);
     return sampler.runUntil(now() + options.duration.value_or(Seconds(1e12)));
 }
 

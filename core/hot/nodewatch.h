@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/guarded.h"
+#include "core/hot/keyuse.h"
 #include "core/hot/timeline.h"
 #include "core/redis/pacer.h"
 
@@ -11,7 +12,8 @@ namespace kc {
 struct WatchOptions {
     std::optional<Seconds> duration; // none means until stopped
     Pace pace = Pace::Auto;
-    bool mayRunUnguarded = false; // the user's answer to Error::Kind::NeedsConsent
+    bool mayRunUnguarded = false;  // the user's answer to Error::Kind::NeedsConsent
+    std::optional<KeyRef> onlyKey; // counted however cold it is, and only its shard is watched
 };
 
 struct WatchedNode {
@@ -23,12 +25,15 @@ struct WatchedNode {
 
 struct NodeReport {
     std::vector<HotTick> ticks; // for the reader to take
+    std::vector<UseByKey> uses; // likewise
     double watchedShare = 0;    // of the last tick
     int64_t skippedBursts = 0;
     QString waitReason;
     QString skipReason; // the last one
     QStringList notes;
 };
+
+QString overlongKeysNote();
 
 // Samples MONITOR on one server in short bursts.
 Status watchNode(const WatchedNode& node, const WatchOptions& options, Guarded<NodeReport>& report,

@@ -7,7 +7,6 @@
 namespace kc {
 namespace {
 
-constexpr size_t KeysPerTick = 250;
 constexpr size_t NameBytesPerTick = 65536;
 constexpr size_t KeysPerRanking = 1000;
 
@@ -58,7 +57,7 @@ HotTick sumOf(std::span<const WeightedTick> ticks)
 
 void HotTick::keepHottest()
 {
-    sortHottestFirst(keys, KeysPerTick);
+    sortHottestFirst(keys, MostKeys);
     size_t nameBytes = 0;
     std::erase_if(keys, [&](const KeyHeat& heat) { return (nameBytes += heat.key.name.size()) > NameBytesPerTick; });
     keys.shrink_to_fit();

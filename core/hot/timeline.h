@@ -24,6 +24,7 @@ struct KeyHeat {
 
 // The hottest keys of about one second. Times are seconds since the epoch.
 struct HotTick {
+    static constexpr size_t MostKeys = 250;
     double start = 0;
     double end = 0;
     double sampledSeconds = 0; // less than the span where ticks with a gap between them were merged

@@ -10,7 +10,7 @@ struct Allowed {
     std::string_view subcommand; // empty for any
 };
 
-// The busiest first. CLIENT KILL is how a hot watch ends its own monitor.
+// The busiest first. CLIENT KILL is how a hot watch ends its own monitor. HOTKEYS changes only its own measurements.
 constexpr Allowed Reads[] = {{"MEMORY", "USAGE"},
                              {"TYPE"},
                              {"PTTL"},
@@ -54,6 +54,11 @@ constexpr Allowed Reads[] = {{"MEMORY", "USAGE"},
                              {"READONLY"},
                              {"MONITOR"},
                              {"COMMAND"},
+                             {"SLOWLOG", "GET"},
+                             {"COMMANDLOG", "GET"},
+                             {"HOTKEYS"},
+                             {"CLUSTER", "SLOT-STATS"},
+                             {"CLUSTER", "GETKEYSINSLOT"},
                              {"CONFIG", "GET"},
                              {"CLIENT", "SETNAME"},
                              {"CLIENT", "NO-TOUCH"},

@@ -1,5 +1,6 @@
 #include "ui/session/watchcontroller.h"
 
+#include "core/hot/monitorlog.h"
 #include "ui/base/theme.h"
 
 namespace kc::ui {
@@ -8,8 +9,10 @@ namespace {
 constexpr double FollowedSeconds = 60;
 constexpr double LeastSecondsShown = 15;
 
-TimeRange latestRange(const HotTimeline& timeline)
+TimeRange latestRange(const HotTimeline& timeline, bool isLog)
 {
+    if (isLog)
+        return {timeline.ticks().front()->start, timeline.ticks().back()->end};
     const double from = std::max(timeline.ticks().front()->start, timeline.ticks().back()->end - FollowedSeconds);
     return {from, std::max(timeline.ticks().back()->end, from + LeastSecondsShown)};
 }
@@ -22,16 +25,35 @@ WatchController::WatchController()
     connect(&m_poll, &QTimer::timeout, this, &WatchController::poll);
 }
 
+template <typename Source>
+void WatchController::run(std::shared_ptr<Source> source)
+{
+    m_readProgress = [source] { return source->progress(); };
+    m_job = std::make_unique<Job>([source](JobControl& control) { source->run(control); });
+    m_poll.start();
+    emit progressed();
+}
+
 void WatchController::start(const Endpoint& endpoint, const WatchOptions& options)
 {
     if (isRunning())
         return;
-    m_watch = std::make_shared<HotWatch>(endpoint, options, m_progress.timeline);
-    m_progress = m_watch->progress();
-    m_job = std::make_unique<Job>([watch = m_watch](JobControl& control) { watch->run(control); });
+    const bool showedLog = !std::exchange(m_logShown, {}).isEmpty();
+    const auto watch = std::make_shared<HotWatch>(endpoint, options, showedLog ? WatchProgress() : m_progress);
+    m_progress = watch->progress();
     m_range.reset();
-    m_poll.start();
-    emit progressed();
+    if (showedLog)
+        m_view.reset();
+    run(watch);
+}
+
+void WatchController::openLog(const QString& path)
+{
+    if (isRunning())
+        return;
+    m_logBeingRead = path;
+    m_progress = {m_progress.timeline, m_progress.uses};
+    run(std::make_shared<MonitorLog>(path));
 }
 
 void WatchController::stop()
@@ -54,11 +76,19 @@ void WatchController::setSelectedKey(std::optional<KeyRef> key)
 
 void WatchController::poll()
 {
-    const WatchProgress before = std::exchange(m_progress, m_watch->progress());
+    const WatchProgress before = std::exchange(m_progress, m_readProgress());
+    if (!m_logBeingRead.isEmpty() && m_progress.timeline.ticks().empty()) {
+        m_progress.timeline = before.timeline;
+        m_progress.uses = before.uses;
+    } else if (!m_logBeingRead.isEmpty()) {
+        m_logShown = m_logBeingRead;
+        m_range.reset();
+    }
     if (m_progress.timeline.ticks() != before.timeline.ticks())
         m_view.refreshSoon();
     if (m_progress.ended) {
         m_job.reset();
+        m_logBeingRead.clear();
         m_poll.stop();
     }
     emit progressed();
@@ -68,13 +98,14 @@ void WatchController::poll()
 
 Refresher<HotView>::Compute WatchController::prepareView() const
 {
-    return [timeline = m_progress.timeline, range = m_range,
+    return [timeline = m_progress.timeline, uses = m_progress.uses, range = m_range, isLog = !m_logShown.isEmpty(),
             selected = m_selectedKey](const std::stop_token&) -> std::shared_ptr<const HotView> {
         if (timeline.ticks().empty())
             return nullptr;
         auto view = std::make_shared<HotView>();
-        view->range = range ? *range : latestRange(timeline);
+        view->range = range ? *range : latestRange(timeline, isLog);
         view->ranking = timeline.rank(view->range.from, view->range.to);
+        view->evidence = evidenceOf(view->ranking, *uses);
         for (const KeyHeat& heat : view->ranking.keys) {
             // One colour is kept back for the selected key.
             if (view->lines.size() + 1 < colors::SeriesCount || heat.key == selected)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/hot/commandtable.h"
+#include "core/triage/keyevidence.h"
+
+namespace kc {
+
+// Older entries are listed, but say nothing of today's trouble.
+constexpr Seconds RecentLogAge = 1h;
+
+// A key's name as a log has it. The log names no database.
+struct LoggedName {
+    std::string start;
+    int64_t missingBytes = 0; // that the server cut off; such a name could be any of many keys
+
+    auto operator<=>(const LoggedName&) const = default;
+};
+
+// The entries that name one key, or one command that has no key.
+struct LogHits {
+    KeyEvidence evidence;
+    double recentMicros = 0;      // a command's time is shared among its keys
+    Seconds age = Seconds::max(); // of the latest
+
+    void add(const LogHits& more);
+    bool isRecent() const { return age <= RecentLogAge; }
+};
+
+// What one server's SLOWLOG holds, with Valkey's logs of large requests and replies. No value is kept.
+struct CommandLog {
+    enum class Kind { Slow, Large };
+
+    std::map<LoggedName, LogHits> keys;
+    std::map<std::string, LogHits> keyless; // by command
+    int64_t recentEntries = 0;
+    int64_t olderEntries = 0;
+    bool isOff = false;
+
+    // None if the server does not offer SLOWLOG.
+    static Result<std::optional<CommandLog>> read(Connection& connection);
+
+    // `time` is the server's clock, in seconds since the epoch.
+    void addEntries(Reply entries, Kind kind, const CommandTable& commands, int64_t time);
+};
+
+} // namespace kc

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/hot/hotwatch.h"
+#include "core/triage/keysizer.h"
+#include "core/triage/triage.h"
+
+namespace kc {
+
+// What triage gathered, before it is judged.
+struct Findings {
+    Deployment deployment;
+    std::vector<std::pair<QString, CommandLog>> logs; // each node's, with its shard's name
+    WatchProgress watch;
+    HotRanking ranking;
+    std::vector<HeatSurvey> surveys;
+    KeySizes sizes;
+    std::optional<int> database; // the only one that was asked about
+};
+
+// Joins the findings by key, and gives the verdict.
+TriageReport judge(const Findings& findings, const TriageOptions& options);
+
+} // namespace kc
