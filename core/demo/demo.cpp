@@ -30,7 +30,7 @@ void runDemo(JobControl& control, const std::atomic_bool& holdsWrites,
     LocalServer server;
     Connection connection(server.endpoint(), control);
     // The shop's keys are small beside real trouble, so its slow log is stricter than the default.
-    const QStringList options{"--maxmemory", "192mb", "--slowlog-log-slower-than", "1000"};
+    const QStringList options{"--maxmemory", "256mb", "--slowlog-log-slower-than", "2000"};
     const Status filled = server.start(LocalServer::findProgram(), options, control)
                               .and_then([&] { return connection.open(); })
                               .and_then([&] { return shop::fill(connection); });

@@ -157,7 +157,8 @@ Status fill(Connection& connection)
     addBigKeys(shop);
     addWorkerDatabase(shop);
     shop.add({"SET", "cache:page:home", shop.prose(900)});
-    shop.add({"SLOWLOG", "RESET"}); // filling is not the shop's traffic
+    shop.add({"SLOWLOG", "RESET"});                         // filling is not the shop's traffic
+    shop.add({"LRANGE", "queue:emails:failed", "0", "-1"}); // the dashboard was open before the demo was
     return shop.finish();
 }
 

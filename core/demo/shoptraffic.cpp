@@ -13,7 +13,7 @@ namespace {
 
 constexpr Seconds Beat = 10ms;
 constexpr double SaleSeconds = 25;
-constexpr double DashboardSeconds = 1;
+constexpr double DashboardSeconds = 3;
 
 // Rises and falls between 0 and 1.
 double wave(double time, double period)

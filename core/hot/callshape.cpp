@@ -33,6 +33,11 @@ CallShape::CallShape(std::string_view lowerName)
     const auto isAmong = [lowerName](std::initializer_list<std::string_view> names) {
         return std::ranges::contains(names, lowerName);
     };
+    if (isAmong({"hget",         "hmget", "hset",   "hmset", "hsetnx",    "hdel",       "hexists", "hincrby",
+                 "hincrbyfloat", "hlen",  "sadd",   "srem",  "sismember", "smismember", "scard",   "zadd",
+                 "zincrby",      "zrem",  "zscore", "zrank", "zrevrank",  "zcard",      "lpush",   "rpush",
+                 "llen",         "xlen",  "type",   "ttl",   "pttl"}))
+        m_reach = Reach::Few;
     if (isAmong({"hgetall", "hkeys", "hvals", "smembers", "sunion", "sort", "sort_ro", "dump", "get", "mget"}))
         m_reach = Reach::Whole;
     if (isAmong({"lrange", "zrange", "zrevrange", "zrangebyscore", "zrevrangebyscore", "zrangebylex", "zrevrangebylex",

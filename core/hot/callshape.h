@@ -11,12 +11,14 @@ public:
     explicit CallShape(std::string_view lowerName);
 
     bool readsWhole(const MonitorCall& call) const;
+    // Its time hardly depends on how many elements the key has.
+    bool takesFewElements() const { return m_reach == Reach::Few; }
 
     // Packs the call's fields into `packed`, for unpackFields(). False if it names none, or too many to keep.
     bool packFields(const MonitorCall& call, bool writes, std::string& packed) const;
 
 private:
-    enum class Reach : uint8_t { Part, Whole, Range };
+    enum class Reach : uint8_t { Part, Few, Whole, Range };
     enum class Fields : uint8_t { None, First, Rest, AfterKeyword };
 
     Reach m_reach = Reach::Part;

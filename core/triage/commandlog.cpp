@@ -58,11 +58,26 @@ struct LoggedCall {
     }
 };
 
-// Inside a script, a command has no client.
+// Inside a script, a command has no client, except on Valkey.
 bool hasClient(Reply entry)
 {
     return !entry[4].text().empty() && !entry[4].text().starts_with('?');
 }
+
+// A script's commands are logged just before it, and their time is part of its own.
+struct LoggedScript {
+    std::set<LoggedName> keys;
+    std::string_view client;
+    int64_t amountLeft = 0;
+
+    bool claims(Reply entry, const std::set<LoggedName>& names)
+    {
+        amountLeft -= std::clamp<int64_t>(entry[2].integer().value_or(0), 0, INT32_MAX);
+        if (amountLeft < 0 || (hasClient(entry) && entry[4].text() != client))
+            keys.clear();
+        return !names.empty() && std::ranges::includes(keys, names);
+    }
+};
 
 LogHits hitOf(Reply entry, CommandLog::Kind kind, const std::string& command, bool readsWhole, Seconds age)
 {
@@ -100,20 +115,21 @@ void LogHits::add(const LogHits& more)
     evidence.clients.insert(more.evidence.clients.begin(), more.evidence.clients.end());
     recentMicros += more.recentMicros;
     age = std::min(age, more.age);
+    mayBeFromLength = mayBeFromLength || more.mayBeFromLength;
 }
 
 void CommandLog::addEntries(Reply entries, Kind kind, const CommandTable& commands, int64_t time)
 {
-    std::set<LoggedName> scriptKeys; // the newest entry is first, so a script comes before its own commands
+    LoggedScript script; // the newest entry is first
     for (const Reply entry : entries) {
         if (entry[3].size() == 0 || Batch::isOwnSpelling(entry[3][0].text()))
             continue;
         const LoggedCall logged(entry[3]);
         const CommandTable::Entry* command = commands.find(logged.call);
         std::set<LoggedName> names = command ? logged.keys(*command) : std::set<LoggedName>();
-        if (hasClient(entry))
-            scriptKeys = command && command->isScript ? names : std::set<LoggedName>();
-        else if (!names.empty() && std::ranges::includes(scriptKeys, names))
+        if (command && command->isScript)
+            script = {names, entry[4].text(), std::max<int64_t>(0, entry[2].integer().value_or(0))};
+        else if (script.claims(entry, names))
             continue;
 
         const std::string title = command
@@ -122,6 +138,7 @@ void CommandLog::addEntries(Reply entries, Kind kind, const CommandTable& comman
         const Seconds age(
             std::max(0.0, static_cast<double>(time) - static_cast<double>(entry[1].integer().value_or(0))));
         LogHits hit = hitOf(entry, kind, title, command && command->shape.readsWhole(logged.call), age);
+        hit.mayBeFromLength = hit.isRecent() && (kind == Kind::Large || !command || !command->shape.takesFewElements());
         ++(hit.isRecent() ? recentEntries : olderEntries);
         if (names.empty())
             keyless[title].add(hit);

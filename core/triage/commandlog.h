@@ -21,6 +21,7 @@ struct LogHits {
     KeyEvidence evidence;
     double recentMicros = 0;      // a command's time is shared among its keys
     Seconds age = Seconds::max(); // of the latest
+    bool mayBeFromLength = false; // a recent one was of a command that takes longer on a longer key
 
     void add(const LogHits& more);
     bool isRecent() const { return age <= RecentLogAge; }

@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t MostSuspects = 50;
 constexpr size_t BusiestAlwaysListed = 5;
-constexpr int64_t LeastHotFrequency = 20; // about a thousand uses
+constexpr int64_t LargeElementBytes = KiB; // on average
+constexpr int64_t LeastHotFrequency = 20;  // about a thousand uses
 
 class Judge {
 public:
@@ -86,6 +87,7 @@ private:
                 continue;
             suspect->evidence = hits.evidence;
             suspect->loggedAgo = hits.age;
+            suspect->maySlowWithLength = hits.mayBeFromLength;
             suspect->slowMicros = hits.recentMicros;
         }
     }
@@ -153,7 +155,11 @@ private:
         if (const auto frequency = sizes.frequencies.find(suspect.key); frequency != sizes.frequencies.end())
             suspect.frequency = frequency->second;
         const bool isBig = !suspect.facts.gone && m_options.thresholds.severity(suspect.facts) > Severity::None;
-        suspect.isBigTrouble = isBig && (suspect.isRecentlyLogged() || suspect.evidence.wholeReads > 0);
+        // A stall of the whole server lands on whatever command is running. An HGET is slow for the size of its key
+        // only if the elements are large.
+        const bool hasLargeElements = suspect.facts.bytes > LargeElementBytes * suspect.facts.length;
+        const bool isSlowForSize = suspect.maySlowWithLength || (suspect.isRecentlyLogged() && hasLargeElements);
+        suspect.isBigTrouble = isBig && (isSlowForSize || suspect.evidence.wholeReads > 0);
     }
 
     void rank()

@@ -15,7 +15,8 @@ struct Suspect {
     KeyFacts facts;
     KeyEvidence evidence;
     std::optional<Seconds> loggedAgo;
-    double slowMicros = 0; // its part of the recent slow commands
+    double slowMicros = 0;          // its part of the recent slow commands
+    bool maySlowWithLength = false; // one of those
 
     std::optional<double> callShare; // of its shard's; none if no watch saw it
     std::optional<double> cpuShare;  // these two from HOTKEYS

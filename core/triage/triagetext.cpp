@@ -133,8 +133,9 @@ QStringList explainVerdict(const TriageReport& report, Charset charset)
                       describeWorst(report, &Suspect::isHot, charset)};
     lines << describeOtherCauses(report, charset);
     if (report.verdict == Verdict::Neither)
-        lines << QObject::tr("No key is hot now, and no big key was slow in the last hour. A scan finds big keys that "
-                             "lie idle.");
+        lines << QObject::tr(
+            "No key is hot now, and none was slow for its size in the last hour. A scan finds big keys "
+            "that lie idle.");
     lines.removeAll(QString());
     return lines;
 }
@@ -157,7 +158,9 @@ QString describeEvidence(const Suspect& suspect, const Thresholds& thresholds)
 {
     const bool isIdle = !suspect.isCulprit() && thresholds.severity(suspect.facts) > Severity::None;
     return joined({describeLogs(suspect), describeHeat(suspect), describeSize(suspect), describeWholeReads(suspect),
-                   isIdle ? QObject::tr("%1, but not slow lately").arg(thresholds.reason(suspect.facts)) : QString(),
+                   isIdle
+                       ? QObject::tr("%1, but not seen to be slow for its size").arg(thresholds.reason(suspect.facts))
+                       : QString(),
                    suspect.isDatabaseGuessed ? QObject::tr("several databases have this name, and this is the biggest")
                                              : QString()});
 }

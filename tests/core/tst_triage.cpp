@@ -130,6 +130,9 @@ private slots:
         QCOMPARE(report.suspects.size(), 1U);
         KC_VERIFY_MENTIONS(explained(report), "no longer exists");
         KC_VERIFY_MENTIONS(explained(report), "1 slow KEYS");
+
+        logAsSlow(server(), application({"HGET", "idle", "1"})); // a bystander in a stall
+        QCOMPARE(runTriage(server().endpoint()).verdict, Verdict::Neither);
     }
 
     void aNameThatTheLogCutIsNeverTakenForAnotherKey()
@@ -153,10 +156,11 @@ private slots:
 
     void keysAreFoundAmongCutArgumentsAndOnceInAScript()
     {
-        logAsSlow(server(),
-                  application({"XREAD", "STREAMS", "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n",
-                               "o", "p", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0"})
-                      .addUnmarked({"EVAL", "return redis.call('get', KEYS[1])", "1", "scripted", "argument"}));
+        logAsSlow(
+            server(),
+            application({"XREAD", "STREAMS", "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o",
+                         "p",     "0",       "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0"})
+                .addUnmarked({"EVAL", "return redis.call('get', KEYS[1])", "1", "scripted", "argument"}));
         const TriageReport report = runTriage(server().endpoint());
         QCOMPARE(report.evidence.size(), 17U);
         QVERIFY(report.evidence.contains({0, "p"}));
@@ -224,7 +228,9 @@ private slots:
     void someoneElsesHotKeysRunIsNeverDisturbed()
     {
         JobControl control;
-        const auto survey = [&](Seconds time) { return surveyHeat(server().endpoint(), HeatSource::HotKeys, {time}, control); };
+        const auto survey = [&](Seconds time) {
+            return surveyHeat(server().endpoint(), HeatSource::HotKeys, {time}, control);
+        };
         if (!server().offers({"HOTKEYS", "HELP"})) {
             KC_VERIFY_MENTIONS(survey(0s).error().message, "not available");
             return;
@@ -279,7 +285,7 @@ private slots:
         addBigHash(slow, "b");
         logAsSlow(slow, application({"HGETALL", "b"}));
         const Traffic traffic(busy.endpoint(), application({"INCR", "a"}), 1ms);
-        const TriageReport report = runTriage(cluster.primary(1).endpoint(), {.watch = 600ms});
+        const TriageReport report = runTriage(cluster.primary(1).endpoint(), {.watch = 500ms});
         QCOMPARE(report.verdict, Verdict::Both);
         QCOMPARE(suspect(report, "b").shard, slow.endpoint().address());
         QCOMPARE(suspect(report, "a").shard, busy.endpoint().address());
