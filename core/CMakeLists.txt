@@ -9,3 +9,5 @@ target_precompile_headers(keycleave_core PRIVATE
 
 file(GLOB runtimes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/facade/*.*)
 qt_add_resources(keycleave_core facade PREFIX /facade BASE ${PROJECT_SOURCE_DIR}/resources/facade FILES ${runtimes})
+file(GLOB advice CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/advice/*.py)
+qt_add_resources(keycleave_core advice PREFIX /advice BASE ${PROJECT_SOURCE_DIR}/resources/advice FILES ${advice})

@@ -15,9 +15,10 @@ constexpr int64_t PageBytes = 256 * KiB;
 
 } // namespace
 
-KeyBrowser::KeyBrowser(Endpoint endpoint, JobControl& control)
+KeyBrowser::KeyBrowser(Endpoint endpoint, JobControl& control, Pace pace)
     : m_endpoint(std::move(endpoint))
     , m_control(control)
+    , m_pace(pace)
 {
 }
 
@@ -30,7 +31,7 @@ Status KeyBrowser::connectTo(const Shard& shard)
     const Node& node = shard.primary.state || replica == shard.replicas.end() ? shard.primary : *replica;
     if (!node.state)
         return fail(node.state.error().kind, m_deployment->explain(node, node.state.error()));
-    KC_LET(session, ReadSession::open(node, shard, Pace::Auto, m_control));
+    KC_LET(session, ReadSession::open(node, shard, m_pace, m_control));
     m_session = std::move(session);
     m_session->connection().setReplyLimit(ReplyLimit);
     m_sessionSlots = shard.owned;

@@ -16,7 +16,7 @@ class KeyBrowser {
 public:
     static constexpr size_t PageElements = 100;
 
-    KeyBrowser(Endpoint endpoint, JobControl& control);
+    KeyBrowser(Endpoint endpoint, JobControl& control, Pace pace = Pace::Auto);
 
     // A missing key comes back as gone. Measuring does not refresh a small key.
     Result<KeyFacts> measure(const KeyRef& key, const Thresholds& thresholds);
@@ -28,14 +28,20 @@ public:
     Result<KeyFacts> open(const KeyRef& key);
     Result<ContentPage> nextPage();
 
-private:
+    // Connects to the key's node and database. The two below are valid after this or any call above has succeeded, and
+    // until the next.
     Status reach(const KeyRef& key);
+    ReadSession& session() { return *m_session; }
+    const Deployment& deployment() const { return *m_deployment; }
+
+private:
     Status connectTo(const Shard& shard);
     Result<Probe> probeHere(const KeyRef& key, const Thresholds& thresholds, KeyProber::Depth depth);
     Result<KeyFacts> probe(const KeyRef& key, const Thresholds& thresholds, KeyProber::Depth depth);
 
     Endpoint m_endpoint;
     JobControl& m_control;
+    Pace m_pace;
     std::optional<Deployment> m_deployment;
     SlotSet m_sessionSlots;
     std::unique_ptr<ReadSession> m_session;

@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
+#include "ui/browse/examinationview.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -11,6 +12,7 @@ namespace kc::ui {
 KeyPanel::KeyPanel(Instance& instance)
     : m_instance(instance)
     , m_contents(new ContentsView(instance))
+    , m_examination(new ExaminationView(instance))
 {
     m_name->setObjectName("keyName");
     m_name->setAccessibleName(tr("Name of the selected key"));
@@ -27,6 +29,7 @@ KeyPanel::KeyPanel(Instance& instance)
         plainToolTip(tr("Walks the whole key in paced batches, and works out its size from every element.")));
     m_split->setToolTip(
         plainToolTip(tr("Plans how to make several smaller keys of this one. Nothing is written yet.")));
+    m_advise->setToolTip(plainToolTip(tr("Examines the key in small paced slices, and ranks the remedies for it.")));
     m_read->setToolTip(plainToolTip(tr("Reads a small slice at a time. Nothing is written.")));
 
     const std::array names{tr("Database"), tr("Type"), tr("Size"), tr("Length"), tr("TTL"), tr("Severity")};
@@ -41,20 +44,28 @@ KeyPanel::KeyPanel(Instance& instance)
 
     QPushButton* copy = makeButton(tr("Copy name"), "copyName", "link");
     QPushButton* close = makeButton(tr("Close"), "closeKey", "link");
+    QVBoxLayout* facts = column();
+    facts->addLayout(m_facts);
+    facts->addLayout(row({m_read, m_measure, m_refine, m_cancel, nullptr}));
+    facts->addLayout(row({m_advise, m_split}));
+    facts->addWidget(m_remark);
+    facts->addWidget(m_error);
+    facts->addWidget(m_contents, 1000);
+    facts->addStretch(1);
+    m_factsPage = makePanel(facts);
     QVBoxLayout* contents = column();
     contents->addLayout(row({makeLabel(tr("Selected key"), "muted"), nullptr, copy, close}));
     contents->addWidget(m_name);
-    contents->addLayout(m_facts);
-    contents->addLayout(row({m_read, m_measure, m_refine, m_cancel, nullptr}));
-    contents->addWidget(m_split);
-    contents->addWidget(m_remark);
-    contents->addWidget(m_error);
-    contents->addWidget(m_contents, 1000);
-    contents->addStretch(1);
+    contents->addWidget(m_tabs);
+    contents->addWidget(m_factsPage, 1);
+    contents->addWidget(m_examination, 1);
     setLayout(column({makeCard(contents)}));
-    setMinimumWidth(fontMetrics().horizontalAdvance(u'0') * 41);
+    showTab();
 
     Selection& selection = instance.selection();
+    connect(m_tabs, &QTabBar::currentChanged, this, &KeyPanel::showTab);
+    connect(m_advise, &QPushButton::clicked, &selection, &Selection::adviceWanted);
+    connect(&selection, &Selection::adviceWanted, this, [this] { m_tabs->setCurrentIndex(Advice); });
     connect(close, &QPushButton::clicked, &selection, &Selection::clear);
     connect(copy, &QPushButton::clicked, this, [this, &selection] {
         if (const auto& state = selection.state())
@@ -73,12 +84,23 @@ KeyPanel::KeyPanel(Instance& instance)
     hide();
 }
 
+void KeyPanel::showTab()
+{
+    const int tab = m_tabs->currentIndex();
+    m_factsPage->setVisible(tab == Facts);
+    m_examination->setVisible(tab != Facts);
+    m_examination->setShowsAdvice(tab == Advice);
+    setMinimumWidth(fontMetrics().horizontalAdvance(u'0') * (tab == Facts ? 41 : 52));
+}
+
 void KeyPanel::showState()
 {
     const auto& state = m_instance.selection().state();
     setVisible(state.has_value());
-    if (!state)
+    if (!state) {
+        m_tabs->setCurrentIndex(Facts); // so that the next click on a row does not read its key
         return;
+    }
     m_name->setPlainText(m_instance.label(state->key.name));
     showFacts(*state);
 

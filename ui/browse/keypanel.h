@@ -6,6 +6,8 @@
 
 namespace kc::ui {
 
+class ExaminationView;
+
 // The selected key: its facts, and ways to look closer. Hidden while nothing is selected.
 class KeyPanel : public QWidget {
     Q_OBJECT
@@ -13,11 +15,15 @@ public:
     explicit KeyPanel(Instance& instance);
 
 private:
+    enum Tab { Facts, Details, Advice };
+
+    void showTab();
     void showState();
     void showFacts(const Selection::State& state);
 
     Instance& m_instance;
     QPlainTextEdit* m_name = new QPlainTextEdit;
+    QTabBar* m_tabs = makeTabBar("keyTabs", {tr("Facts"), tr("Details"), tr("Advice")});
     QFormLayout* m_facts = new QFormLayout;
     std::array<ElidedLabel*, 6> m_values{};
     QLabel* m_remark = makeParagraph({}, "muted");
@@ -25,9 +31,12 @@ private:
     QPushButton* m_measure = makeButton(tr("Measure again"), "measureAgain");
     QPushButton* m_refine = makeButton(tr("Refine"), "refine");
     QPushButton* m_read = makeButton(tr("Read"), "read");
-    QPushButton* m_split = makeButton(tr("Split…"), "split", "primary");
+    QPushButton* m_advise = makeButton(tr("What to do"), "advise", "primary");
+    QPushButton* m_split = makeButton(tr("Split…"), "split");
     QPushButton* m_cancel = makeButton(tr("Cancel"), "cancel");
     ContentsView* m_contents;
+    QWidget* m_factsPage = nullptr;
+    ExaminationView* m_examination;
 };
 
 } // namespace kc::ui

@@ -1,5 +1,6 @@
 #include "ui/session/selection.h"
 
+#include "core/advice/examine.h"
 #include "core/base/units.h"
 #include "ui/base/deliver.h"
 
@@ -91,27 +92,54 @@ void Selection::measureAgain()
 {
     submit(tr("Measuring…"), [limits = m_thresholds](KeyBrowser& browser, State& state) {
         state.page.reset();
+        state.profile.reset();
+        state.wasExamined = false;
         return browser.measure(state.key, limits).transform([&](const KeyFacts& facts) { state.facts = facts; });
     });
 }
 
+// For the task that is about to be submitted.
+std::function<void(double)> Selection::progressReporter(const QString& form)
+{
+    return [this, form, ticket = m_ticket + 1, lastReport = TimePoint()](double fraction) mutable {
+        if (since(lastReport) < 100ms)
+            return;
+        lastReport = now();
+        deliver(this, [this, ticket, activity = form.arg(formatShare(fraction))] {
+            if (ticket != m_ticket || !m_state)
+                return;
+            m_state->activity = activity;
+            emit stateChanged();
+        });
+    };
+}
+
 void Selection::refine()
 {
-    submit(tr("Walking the key…"), [this, ticket = m_ticket + 1](KeyBrowser& browser, State& state) {
-        TimePoint lastReport;
-        const auto report = [&](double fraction) {
-            if (since(lastReport) < 100ms)
-                return;
-            lastReport = now();
-            deliver(this, [this, ticket, fraction] {
-                if (ticket != m_ticket || !m_state)
-                    return;
-                m_state->activity = tr("Walking the key: %1").arg(formatShare(fraction));
-                emit stateChanged();
-            });
-        };
-        return browser.refine(state.key, report).transform([&](const KeyFacts& facts) { state.facts = facts; });
-    });
+    submit(tr("Walking the key…"),
+           [report = progressReporter(tr("Walking the key: %1"))](KeyBrowser& browser, State& state) {
+               return browser.refine(state.key, report).transform([&](const KeyFacts& facts) { state.facts = facts; });
+           });
+}
+
+void Selection::examine(Extent extent)
+{
+    if (!m_state || !m_state->activity.isEmpty())
+        return;
+    m_state->wasExamined = true;
+    m_state->profile.reset();
+    m_state->page.reset(); // the examination takes over its reader
+    ExamineOptions options{m_thresholds};
+    if (extent == Extent::Whole)
+        options.timeLimit.reset();
+    submit(tr("Examining…"),
+           [options, report = progressReporter(tr("Examining: %1"))](KeyBrowser& browser, State& state) -> Status {
+               KC_LET(profile, examineKey(browser, state.key, options, report));
+               profile.facts = keepingBestSize(profile.facts, state.facts);
+               state.facts = profile.facts;
+               state.profile = std::make_shared<const KeyProfile>(std::move(profile));
+               return {};
+           });
 }
 
 void Selection::readFirstPage()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/advice/keyprofile.h"
 #include "core/browse/keybrowser.h"
 #include "core/keys/ledger.h"
 
@@ -18,7 +19,11 @@ public:
         int pageNumber = 0;
         QString activity; // what is being asked of the server
         QString error;
+        std::shared_ptr<const KeyProfile> profile;
+        bool wasExamined = false; // or that was tried
     };
+
+    enum class Extent { Brief, Whole };
 
     explicit Selection(Endpoint endpoint);
     ~Selection() override;
@@ -41,6 +46,7 @@ public:
 
     void measureAgain();
     void refine();
+    void examine(Extent extent);
     void readFirstPage();
     void readNextPage();
     void cancel();
@@ -49,6 +55,7 @@ signals:
     void keyChanged();
     void stateChanged();
     void ledgerChanged();
+    void adviceWanted(); // any view may emit it, once it has picked a key
 
 private:
     // Runs on the worker, and changes a copy of the state.
@@ -56,6 +63,7 @@ private:
 
     void replace(std::optional<State> state);
     void submit(const QString& activity, Task task);
+    std::function<void(double)> progressReporter(const QString& form);
     void stopWorker();
     void serve(JobControl& control);
     void finish(uint64_t ticket, State state);

@@ -50,6 +50,7 @@ QString sampleText(const SourceFacts& facts)
 StrategyPage::StrategyPage(const Instance& instance, const SplitTarget& target)
     : m_instance(instance)
     , m_target(target)
+    , m_opened(target)
     , m_forms{makeStrategyForm(m_plan), makeDetailsForm(m_plan), makeSettingsForm(m_settings)}
     , m_choices(makeChoices())
 {
@@ -159,10 +160,22 @@ void StrategyPage::showSource(const Result<SourceFacts>& facts)
     const QString summary = tr("%1 · %2").arg(typeLabel(key.type), lengthWithUnit(key));
     m_summary->setFullText(facts->isFamily ? tr("One of them: %1").arg(summary) : summary);
     m_sample->setFullText(sampleText(*facts));
-    m_recommended = recommend(*facts);
+    m_recommended = recommendation(*facts);
     m_plan = m_recommended.plan;
     offerOptions();
     showPlan();
+}
+
+// Groups that were proposed for one key suit its whole family too.
+Recommendation StrategyPage::recommendation(const SourceFacts& facts) const
+{
+    const bool coversOpened =
+        facts.isFamily ? matchesPattern(facts.key.name, m_opened.key.name) : facts.key.name == m_opened.key.name;
+    if (m_opened.groups.empty() || !coversOpened || facts.type != KeyType::Hash)
+        return recommend(facts);
+    SplitPlan plan = suggestedPlan(facts, Strategy::Groups);
+    plan.groups = m_opened.groups;
+    return {plan, tr("These groups hold the fields that the watched traffic read and wrote together.")};
 }
 
 void StrategyPage::offerOptions()
@@ -197,7 +210,8 @@ void StrategyPage::chooseStrategy(int index)
     const Strategy strategy = strategiesFor(m_plan.type).at(static_cast<size_t>(index));
     if (!m_facts || strategy == m_plan.strategy)
         return;
-    const SplitPlan before = std::exchange(m_plan, suggestedPlan(*m_facts, strategy));
+    const SplitPlan before = std::exchange(
+        m_plan, strategy == m_recommended.plan.strategy ? m_recommended.plan : suggestedPlan(*m_facts, strategy));
     m_plan.nameTemplate = before.nameTemplate;
     m_plan.dualWrites = before.dualWrites;
     m_plan.deadlineMs = before.deadlineMs;

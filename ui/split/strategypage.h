@@ -30,6 +30,7 @@ private:
     QWidget* makeSourceCard();
     QWidget* makeChoices();
     void readTarget(std::chrono::milliseconds delay);
+    Recommendation recommendation(const SourceFacts& facts) const;
     void offerOptions();
     void chooseStrategy(int index);
     void chooseMode(bool dualWrites);
@@ -39,6 +40,7 @@ private:
 
     const Instance& m_instance;
     SplitTarget m_target;
+    const SplitTarget m_opened;
     std::optional<SourceFacts> m_facts;
     Recommendation m_recommended;
     SplitPlan m_plan;

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/advice/fieldgroups.h"
+#include "core/advice/fieldrates.h"
+#include "core/base/text.h"
+#include "core/keys/thresholds.h"
+
+namespace kc {
+
+enum class BigKind { TooMany, FewHuge, LargeElements, LargeValue, WholeReads, MixedChange, MixedExpiry };
+
+std::string_view bigKindName(BigKind kind); // "too-many-elements"
+QString bigKindTitle(BigKind kind);
+
+struct Finding {
+    BigKind kind;
+    QString evidence;
+};
+
+// What a key's profile and its traffic say together. It needs no server.
+class Diagnosis {
+public:
+    Diagnosis(KeyProfile examined, KeyEvidence seen, const Thresholds& limits, Charset names = Charset::Utf8);
+
+    KeyProfile profile;
+    KeyEvidence evidence;
+    Thresholds thresholds;
+    Charset charset;
+    std::vector<FieldRate> fields;
+    GroupProposal proposal;
+    std::vector<Finding> findings;
+
+    const Finding* found(BigKind kind) const;
+    bool isBig() const { return !profile.facts.gone && thresholds.severity(profile.facts) > Severity::None; }
+    double calls() const { return evidence.reads + evidence.writes; }
+    bool isHot() const;
+    bool isBusy() const { return isHot() || calls() >= static_cast<double>(thresholds.hotShareFloor); }
+    double wholeReads() const; // a second
+    bool isOnlyReadWhole() const;
+    int64_t hugeBytes() const; // of the few elements that dwarf the rest
+    int64_t slowHitsOf(std::initializer_list<std::string_view> commands) const;
+
+    QString label(std::string_view name) const;
+    QString elementLabel(std::string_view name) const; // "the field “photo”"
+
+private:
+    void findSizes();
+    void findWholeReads();
+    void findMixedChange();
+    void findMixedExpiry();
+};
+
+} // namespace kc

@@ -1,0 +1,64 @@
+#include "core/advice/profilelabels.h"
+
+#include "core/base/units.h"
+#include "core/keys/keylabels.h"
+
+#include <QObject>
+
+#include <ranges>
+
+namespace kc {
+
+QString coverageLabel(const KeyProfile& profile)
+{
+    QStringList sentences;
+    if (!profile.encoding.empty())
+        sentences << QObject::tr("Encoding: %1.").arg(printable(profile.encoding));
+    if (!profile.isWhole)
+        sentences << QObject::tr("Only the first %1 of %2 were seen, so a huge one may be missing.")
+                         .arg(formatCount(profile.seenElements), lengthWithUnit(profile.facts));
+    else if (profile.seenElements > 0)
+        sentences << QObject::tr("Every element was seen.");
+    if (const Compression& sample = profile.compression; sample.sampleBytes > 0)
+        sentences << QObject::tr("A sample of %1 compresses by %2.")
+                         .arg(formatBytes(sample.sampleBytes), formatShare(sample.savedShare()));
+    return sentences.join(u' ');
+}
+
+QString bandLabel(size_t band)
+{
+    if (band + 1 == SizeBand::Count)
+        return QObject::tr("over %1").arg(formatBytes(SizeBand::limit(band - 1)));
+    return QObject::tr("up to %1").arg(formatBytes(SizeBand::limit(band)));
+}
+
+std::vector<size_t> bandsInUse(const KeyProfile& profile)
+{
+    return std::views::iota(size_t{0}, SizeBand::Count)
+        | std::views::filter([&](size_t band) { return profile.histogram[band].elements > 0; })
+        | std::ranges::to<std::vector>();
+}
+
+QString fieldTtlLabel(const FieldRate& field)
+{
+    const QString shortest = ttlLabel(field.shortestTtlMs);
+    const QString longest = ttlLabel(field.longestTtlMs);
+    if (field.expiring == 0)
+        return {};
+    return shortest == longest ? shortest : QObject::tr("%1 – %2").arg(shortest, longest);
+}
+
+QString fieldWritesLabel(const FieldRate& field)
+{
+    return field.writes <= 0 && field.changed > 0 ? QObject::tr("changed") : formatRate(field.writes);
+}
+
+QString nothingToAdviseLabel(const Diagnosis& diagnosis)
+{
+    if (diagnosis.profile.facts.gone)
+        return QObject::tr("Database %1 has no such key.").arg(diagnosis.profile.key.database);
+    return diagnosis.isBig() ? QObject::tr("Keycleave has no remedy for this key.")
+                             : QObject::tr("Nothing to do: the key is not big, and has not been seen to be hot.");
+}
+
+} // namespace kc
