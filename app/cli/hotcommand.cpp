@@ -17,13 +17,13 @@ using Targets = std::vector<ExportTarget>;
 // A saved connection wins over a file of the same name.
 bool namesLog(const std::string& source)
 {
-    if (source.contains("://") || namedProfile(source).transform([](const Profile& saved) {
-            return !saved.id.isEmpty();
-        }).value_or(false))
+    if (source.contains("://")
+        || namedProfile(source).transform([](const Profile& saved) { return !saved.id.isEmpty(); }).value_or(false))
         return false;
     std::error_code ignored;
     const std::filesystem::file_status file = std::filesystem::status(source, ignored);
-    return source == "-" || is_regular_file(file) || is_fifo(file) || source.ends_with(".log") || source.ends_with(".txt");
+    return source == "-" || is_regular_file(file) || is_fifo(file) || source.ends_with(".log")
+        || source.ends_with(".txt");
 }
 
 QString timeLeft(TimePoint end)
@@ -56,8 +56,7 @@ QString rankingText(const HotArguments& arguments, const HotRanking& ranking, co
             rows.back().insert(rows.back().size() - 1, heat.shard);
         if (const KeyEvidence& use = evidence.at(heat.key); isHot && !use.commands.empty())
             details += u'\n' + nameLabel(heat.key.name) + u'\n'
-                + QObject::tr("  Commands: %1\n  Clients: %2\n")
-                      .arg(describeShares(use.commands), describeShares(use.clients))
+                + QObject::tr("  Commands: %1\n  Clients: %2\n").arg(describeShares(use.commands), describeClients(use))
                 + (use.exists ? QObject::tr("  Exists: %1\n").arg(existenceLabel(use.exists)) : QString());
     }
     if (!ranking.shardCalls.empty())
@@ -69,7 +68,8 @@ Exit writeRanking(const HotArguments& arguments, const WatchProgress& progress, 
                   Targets& targets, bool isPartial)
 {
     const EvidenceByKey evidence = evidenceOf(ranking, *progress.uses);
-    Status written = targets.empty() && !ranking.keys.empty() ? print(rankingText(arguments, ranking, evidence)) : Status();
+    Status written =
+        targets.empty() && !ranking.keys.empty() ? print(rankingText(arguments, ranking, evidence)) : Status();
     for (auto& [file, format] : targets)
         written = written ? exportHeat(file, format, ranking, evidence, arguments.thresholds) : written;
     if (!written)

@@ -26,7 +26,8 @@ struct TriageArguments {
 QString suspectsText(const TriageReport& report, size_t top)
 {
     std::vector<QStringList> rows{{QObject::tr("TROUBLE"), QObject::tr("SIZE"), QObject::tr("SLOW"),
-                                   QObject::tr("CALLS/S"), QObject::tr("SHARD"), QObject::tr("DB"), QObject::tr("KEY")}};
+                                   QObject::tr("CALLS/S"), QObject::tr("SHARD"), QObject::tr("DB"),
+                                   QObject::tr("KEY")}};
     QString details;
     for (const Suspect& suspect : report.suspects | std::views::take(top)) {
         const KeyEvidence& evidence = suspect.evidence;
@@ -42,7 +43,7 @@ QString suspectsText(const TriageReport& report, size_t top)
         if (!evidence.commands.empty())
             details += "  " + QObject::tr("Commands: %1").arg(describeShares(evidence.commands)) + u'\n';
         if (!evidence.clients.empty())
-            details += "  " + QObject::tr("Clients: %1").arg(describeShares(evidence.clients)) + u'\n';
+            details += "  " + QObject::tr("Clients: %1").arg(describeClients(evidence)) + u'\n';
     }
     if (report.shards.size() == 1)
         rows[0].removeAt(4);
@@ -94,7 +95,8 @@ Exit runTriage(const TriageArguments& arguments)
     for (const QString& message : report->notes + report->gaps)
         say(message);
     if (!report->hasLogs && !report->hasHeat)
-        return complain({Error::Kind::Denied, QObject::tr("Neither a log nor the traffic could be read. Scan instead.")});
+        return complain(
+            {Error::Kind::Denied, QObject::tr("Neither a log nor the traffic could be read. Scan instead.")});
     if (!report->gaps.isEmpty())
         say(QObject::tr("Partial result: the verdict rests on what could be seen."));
     Status written = targets->empty() ? print(reportText(*report, arguments.top)) : Status();

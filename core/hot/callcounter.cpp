@@ -196,7 +196,9 @@ HotTick CallCounter::finishTick(const CommandCounts& served, double watchedShare
         if (inDetail)
             m_uses.emplace(entry->first, std::move(use));
     }
+    const size_t held = m_tallies.size();
     m_tallies.clear();
+    m_tallies.reserve(held); // the next tick is likely to need as many
     m_clients = {};
     m_fields = {};
     m_nameBytes = m_countsHeld = 0;

@@ -39,7 +39,7 @@ void writeUse(RecordWriter& out, const KeyEvidence& evidence)
 {
     out.integer(evidence.exists);
     out.word(describeShares(evidence.commands, NamesListed).toStdString());
-    out.word(describeShares(evidence.clients, NamesListed).toStdString());
+    out.word(describeClients(evidence, NamesListed).toStdString());
 }
 
 RecordWriter heatWriter(ExportFile& file, ExportFormat format, QJsonObject summary)
@@ -136,11 +136,10 @@ Status exportHeat(ExportFile& file, ExportFormat format, const HeatSurvey& surve
 Status exportTriage(ExportFile& file, ExportFormat format, const TriageReport& report)
 {
     RecordWriter out(file, format,
-                     {"db",          "key",         "trouble",      "shard",        "type",
-                      "bytes",       "accuracy",    "length",       "slow_hits",    "slowest_us",
-                      "large_hits",  "calls_per_s", "reads_per_s",  "writes_per_s", "exists",
-                      "commands",    "clients",     "cpu_percent",  "bytes_per_s",  "lfu_counter",
-                      "cut_name_start", "reason"},
+                     {"db",          "key",          "trouble",        "shard",      "type",       "bytes",
+                      "accuracy",    "length",       "slow_hits",      "slowest_us", "large_hits", "calls_per_s",
+                      "reads_per_s", "writes_per_s", "exists",         "commands",   "clients",    "cpu_percent",
+                      "bytes_per_s", "lfu_counter",  "cut_name_start", "reason"},
                      summaryOf(report));
     for (const Suspect& suspect : report.suspects) {
         const KeyFacts& facts = suspect.facts;

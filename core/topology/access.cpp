@@ -121,7 +121,7 @@ Status checkScanning(Checker& checker, std::string_view key, bool isCluster)
 
 Status checkWatching(Checker& checker, std::string_view key)
 {
-    KC_TRY(checker.checkMonitor(QObject::tr("No hot watch.")));
+    KC_TRY(checker.checkMonitor(QObject::tr("No hot watch, and triage counts no calls.")));
     // No client ever has the highest id.
     KC_TRY(checker.check(
         {{"CLIENT", "ID"}, {"CLIENT", "KILL", "ID", "9223372036854775807"}, {"XREAD", "STREAMS", key, "0"}},

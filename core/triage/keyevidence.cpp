@@ -34,6 +34,19 @@ std::vector<FieldUse> fieldUsesOf(const CallsByName& packed, double scale)
     return uses;
 }
 
+QString describeShares(const CallsByName& calls, size_t most, double leastTotal)
+{
+    const double total = std::max(leastTotal, std::ranges::fold_left(calls | std::views::values, 0.0, std::plus()));
+    QStringList parts;
+    for (const auto& [name, count] : ranked(calls) | std::views::take(most)) {
+        parts << abbreviated(name, 64);
+        if (count > 0 && calls.size() > 1)
+            parts.back() += u' ' + formatShare(count / total);
+    }
+    const QString listed = parts.join(", ");
+    return calls.size() > most ? QObject::tr("%1 and others").arg(listed) : listed;
+}
+
 } // namespace
 
 EvidenceByKey evidenceOf(const HotRanking& ranking, const KeyUses& uses)
@@ -76,16 +89,12 @@ void updateTraffic(EvidenceByKey& evidence, const EvidenceByKey& traffic)
 
 QString describeShares(const CallsByName& calls, size_t most)
 {
-    const double total = std::ranges::fold_left(calls | std::views::values, 0.0, std::plus());
-    QStringList parts;
-    for (const auto& [name, count] : ranked(calls) | std::views::take(most)) {
-        parts << abbreviated(name, 64);
-        if (count > 0 && calls.size() > 1)
-            parts.back() += u' ' + formatShare(count / total);
-    }
-    const QString listed = parts.join(", ");
-    return calls.size() > most ? QObject::tr("%1 and %2 more").arg(listed, QString::number(calls.size() - most))
-                               : listed;
+    return describeShares(calls, most, 0);
+}
+
+QString describeClients(const KeyEvidence& evidence, size_t most)
+{
+    return describeShares(evidence.clients, most, evidence.calls());
 }
 
 } // namespace kc

@@ -34,7 +34,9 @@ EvidenceByKey evidenceOf(const HotRanking& ranking, const KeyUses& uses);
 // Replaces what is known of these keys' traffic, and keeps what the logs showed.
 void updateTraffic(EvidenceByKey& evidence, const EvidenceByKey& traffic);
 
-// "GET 80%, SET 20%". Past `most` names, it says how many more there are.
+// "GET 80%, SET 20%". Past `most` names, it says that there are others.
 QString describeShares(const CallsByName& calls, size_t most = 3);
+// Shares are of all the key's calls, even where it has more clients than were kept.
+QString describeClients(const KeyEvidence& evidence, size_t most = 3);
 
 } // namespace kc
