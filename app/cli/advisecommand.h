@@ -4,6 +4,6 @@
 
 namespace kc::cli {
 
-inline void describeAdvise(CLI::App& /*app*/, Actions& /*actions*/) {}
+void describeAdvise(CLI::App& app, Actions& actions);
 
 } // namespace kc::cli

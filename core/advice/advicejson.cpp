@@ -86,7 +86,7 @@ QJsonObject adviceJson(const Diagnosis& diagnosis, const std::vector<Advice>& ad
             {"ttl_ms", number(facts.ttlMs)},
             {"reads_per_s", diagnosis.evidence.reads},
             {"writes_per_s", diagnosis.evidence.writes},
-            {"whole_reads_per_s", diagnosis.wholeReads()},
+            {"whole_reads_per_s", diagnosis.evidence.wholeReads},
             {"slow_hits", number(diagnosis.evidence.slowHits)},
             {"elements_seen", number(profile.seenElements)},
             {"seen_whole", profile.isWhole},

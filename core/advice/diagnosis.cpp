@@ -61,19 +61,9 @@ bool Diagnosis::isHot() const
     return thresholds.isHot(calls(), around ? static_cast<double>(*around) : std::numeric_limits<double>::infinity());
 }
 
-double Diagnosis::wholeReads() const
-{
-    if (profile.facts.type != KeyType::String)
-        return evidence.wholeReads;
-    double reads = 0;
-    for (const auto& [command, rate] : evidence.commands)
-        reads += command == "GET" || command == "MGET" ? rate : 0;
-    return std::max(reads, evidence.wholeReads);
-}
-
 bool Diagnosis::isOnlyReadWhole() const
 {
-    return wholeReads() > 0 && wholeReads() >= NearlyAll * evidence.reads;
+    return evidence.wholeReads > 0 && evidence.wholeReads >= NearlyAll * evidence.reads;
 }
 
 int64_t Diagnosis::hugeBytes() const
@@ -85,14 +75,6 @@ int64_t Diagnosis::hugeBytes() const
         bytes += element.bytes > HugeElement && standsOut ? element.bytes : 0;
     }
     return bytes;
-}
-
-int64_t Diagnosis::slowHitsOf(std::initializer_list<std::string_view> commands) const
-{
-    int64_t hits = 0;
-    for (const auto& [command, count] : evidence.slowCommands)
-        hits += std::ranges::contains(commands, command) ? count : 0;
-    return hits;
 }
 
 QString Diagnosis::label(std::string_view name) const
@@ -146,20 +128,15 @@ void Diagnosis::findSizes()
 
 void Diagnosis::findWholeReads()
 {
-    const int64_t slow = slowHitsOf({"HGETALL", "HKEYS", "HVALS", "SMEMBERS", "GET"});
-    // The log does not keep a range's bounds, but a range that is slow is long.
-    const int64_t slowRanges = slowHitsOf({"LRANGE", "ZRANGE", "ZREVRANGE", "ZRANGEBYSCORE", "XRANGE", "XREVRANGE"});
     if (!isBig() && profile.contentBytes() < HeavyRead)
         return;
     QStringList sentences;
-    if (const double reads = wholeReads(); reads > 0)
+    if (const double reads = evidence.wholeReads; reads > 0)
         sentences << QObject::tr("All %1 of it are read %2 times a second, which is %3 of its reads.")
                          .arg(formatBytes(profile.contentBytes()), formatRate(reads),
                               formatShare(reads / std::max(evidence.reads, reads)));
-    if (slow + slowRanges > 0)
-        sentences << (slow > 0 ? QObject::tr("Whole reads in the server's logs: %1.")
-                               : QObject::tr("Reads of long ranges in the server's logs: %1."))
-                         .arg(formatCount(slow + slowRanges));
+    if (evidence.slowWholeReads > 0)
+        sentences << QObject::tr("Whole reads of it in the slow log: %1.").arg(formatCount(evidence.slowWholeReads));
     if (!sentences.isEmpty())
         findings.push_back({BigKind::WholeReads, sentences.join(u' ')});
 }

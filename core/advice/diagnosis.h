@@ -32,13 +32,12 @@ public:
 
     const Finding* found(BigKind kind) const;
     bool isBig() const { return !profile.facts.gone && thresholds.severity(profile.facts) > Severity::None; }
-    double calls() const { return evidence.reads + evidence.writes; }
+    double calls() const { return evidence.calls(); }
     bool isHot() const;
     bool isBusy() const { return isHot() || calls() >= static_cast<double>(thresholds.hotShareFloor); }
-    double wholeReads() const; // a second
+
     bool isOnlyReadWhole() const;
     int64_t hugeBytes() const; // of the few elements that dwarf the rest
-    int64_t slowHitsOf(std::initializer_list<std::string_view> commands) const;
 
     QString label(std::string_view name) const;
     QString elementLabel(std::string_view name) const; // "the field “photo”"

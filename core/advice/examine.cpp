@@ -114,7 +114,7 @@ private:
     Status askIfOffered(Command command, const std::function<void(Reply)>& take)
     {
         KC_LET(replies, m_session.connection().attempt(command));
-        if (replies)
+        if (replies && !replies->front().isError())
             take(replies->front());
         return {};
     }

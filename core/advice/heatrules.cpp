@@ -1,3 +1,4 @@
+#include "core/advice/profilelabels.h"
 #include "core/advice/rules.h"
 #include "core/advice/snippets.h"
 #include "core/base/units.h"
@@ -28,25 +29,33 @@ double hostsOf(const Diagnosis& key)
     return static_cast<double>(std::max<size_t>(key.evidence.clients.size(), 1));
 }
 
-QString trafficOf(const Diagnosis& key)
+// Each process repeats each distinct read after every write, and when its copy is old. Which members and ranges are
+// read is not known: members are taken to be all different, and ranges all the same.
+double readsPastACache(const Diagnosis& key)
 {
-    const KeyEvidence& seen = key.evidence;
-    if (seen.writes <= 0)
-        return QObject::tr("It is read %1 times a second, and no write was seen.").arg(formatRate(seen.reads));
-    return QObject::tr("It gets %1 reads and %2 writes a second.").arg(formatRate(seen.reads), formatRate(seen.writes));
+    constexpr std::array byElement{"HGET",    "HMGET", "HEXISTS",  "SISMEMBER", "SMISMEMBER", "SRANDMEMBER",
+                                   "ZMSCORE", "ZRANK", "ZREVRANK", "ZSCORE",    "LINDEX",     "GETBIT"};
+    const double repeats = hostsOf(key) * (key.evidence.writes + 1 / CacheSeconds);
+    double unnamed = 0;
+    for (const auto& [command, rate] : key.evidence.commands)
+        unnamed += std::ranges::contains(byElement, command) ? rate : 0;
+    double left = repeats;
+    for (const FieldUse& use : key.evidence.fieldUses) {
+        left += use.isWrite ? 0 : std::min(use.calls, repeats);
+        unnamed -= use.isWrite ? 0 : use.calls;
+    }
+    return left + std::max(unnamed, 0.0);
 }
 
 } // namespace
 
 std::optional<Advice> cacheLocally(const Diagnosis& key)
 {
-    // Each process asks again for each distinct read after every write, and when its copy is old.
-    const auto distinct = std::ranges::count(key.evidence.fieldUses, false, &FieldUse::isWrite);
-    const double left =
-        hostsOf(key) * static_cast<double>(std::max<int64_t>(distinct, 1)) * (key.evidence.writes + 1 / CacheSeconds);
+    const double left = readsPastACache(key);
     if (left > key.evidence.reads / 2)
         return std::nullopt;
-    Advice advice{AdviceKind::LocalCache, weighed(key, 92), QObject::tr("Cache it in the application"), trafficOf(key)};
+    Advice advice{AdviceKind::LocalCache, weighed(key, 92), QObject::tr("Cache it in the application"),
+                  trafficLabel(key.evidence)};
     if (key.profile.facts.gone)
         advice.evidence += u' ' + QObject::tr("The key does not exist, and that answer can be cached too.");
     advice.gain = QObject::tr("With one process on each client host, about %1 reads a second are left: %2 fewer.")
@@ -60,11 +69,12 @@ std::optional<Advice> cacheLocally(const Diagnosis& key)
 std::optional<Advice> copy(const Diagnosis& key)
 {
     const KeyFacts& facts = key.profile.facts;
-    if (facts.gone || facts.type >= KeyType::Stream || !readsAreAtLeast(key, 0.8))
+    // Copies are refreshed by reading the key whole.
+    if (facts.gone || key.isBig() || facts.type >= KeyType::Stream || !readsAreAtLeast(key, 0.8))
         return std::nullopt;
     const int64_t shards = key.profile.home.shards;
     Advice advice{AdviceKind::Copies, weighed(key, shards > 1 ? 86 : 22), QObject::tr("Keep copies on several shards"),
-                  trafficOf(key)};
+                  trafficLabel(key.evidence)};
     advice.gain = shards > 1
         ? QObject::tr("With a copy on each of %1 shards, each serves about %2 reads a second.")
               .arg(QString::number(shards), formatRate(key.evidence.reads / static_cast<double>(shards)))
@@ -84,7 +94,7 @@ std::optional<Advice> useReplicas(const Diagnosis& key)
                   .weight = weighed(key, replicas > 0 ? 81 : 44),
                   .title = replicas > 0 ? QObject::tr("Read it from replicas")
                                         : QObject::tr("Add a replica, and read from it"),
-                  .evidence = trafficOf(key),
+                  .evidence = trafficLabel(key.evidence),
                   .gain = QObject::tr("Shared among %1 nodes, each serves about %2 reads a second.")
                               .arg(QString::number(std::max<int64_t>(replicas, 1) + 1), each),
                   .cost = QObject::tr("A replica lags, so a client may not see its own write."),
@@ -114,7 +124,7 @@ std::optional<Advice> limitRate(const Diagnosis& key)
 {
     const double each = std::max(1.0, std::round(key.calls() / hostsOf(key) / 2));
     Advice advice{AdviceKind::RateLimit, weighed(key, 55), QObject::tr("Limit the rate, with a fallback"),
-                  trafficOf(key)};
+                  trafficLabel(key.evidence)};
     advice.gain =
         QObject::tr("At %1 calls a second for each client host, the key gets at most %2, however large the rush.")
             .arg(formatRate(each), formatRate(each * hostsOf(key)));

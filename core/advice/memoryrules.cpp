@@ -135,9 +135,10 @@ std::optional<Advice> compress(const Diagnosis& key)
                   saved,
                   program("compress.py"),
                   "compress.py"};
-    if (key.wholeReads() > 0)
-        advice.gain +=
-            u' ' + QObject::tr("Whole reads send %1 less a second.").arg(formatBytes(shareOf(saved, key.wholeReads())));
+    if (key.evidence.wholeReads > 0)
+        advice.gain += u' '
+            + QObject::tr("Whole reads send %1 less a second.")
+                  .arg(formatBytes(shareOf(saved, key.evidence.wholeReads)));
     return advice;
 }
 
@@ -236,7 +237,7 @@ std::optional<Advice> freeLazily(const Diagnosis& key)
     advice.evidence = home.eagerFreeing
         ? QObject::tr("These settings are off: %1.").arg(home.eagerFreeing->join(", "))
         : QObject::tr("The lazyfree settings could not be read. Redis has them off by default.");
-    if (key.slowHitsOf({"DEL"}) > 0) {
+    if (key.evidence.slowCommands.contains("DEL")) {
         advice.weight = 90;
         advice.evidence += u' ' + QObject::tr("A DEL of this key is in the slow log.");
     } else if (facts.ttlMs >= 0) {

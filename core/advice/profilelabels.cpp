@@ -9,6 +9,25 @@
 
 namespace kc {
 
+QString factsLabel(const KeyFacts& key)
+{
+    if (key.gone)
+        return QObject::tr("no such key");
+    QStringList facts{typeLabel(key.type), sizeLabel(key), lengthWithUnit(key)};
+    facts.removeAll(QString());
+    return facts.join(" · ");
+}
+
+QString trafficLabel(const KeyEvidence& evidence)
+{
+    if (evidence.calls() <= 0)
+        return QObject::tr("No call to it has been seen.");
+    if (evidence.writes <= 0)
+        return QObject::tr("It is read %1 times a second, and no write was seen.").arg(formatRate(evidence.reads));
+    return QObject::tr("It gets %1 reads and %2 writes a second.")
+        .arg(formatRate(evidence.reads), formatRate(evidence.writes));
+}
+
 QString coverageLabel(const KeyProfile& profile)
 {
     QStringList sentences;
@@ -53,8 +72,10 @@ QString fieldWritesLabel(const FieldRate& field)
     return field.writes <= 0 && field.changed > 0 ? QObject::tr("changed") : formatRate(field.writes);
 }
 
-QString nothingToAdviseLabel(const Diagnosis& diagnosis)
+QString verdictLabel(const Diagnosis& diagnosis, const std::vector<Advice>& advice)
 {
+    if (QString reason = whyNotSplit(diagnosis); !reason.isEmpty() || !advice.empty())
+        return reason;
     if (diagnosis.profile.facts.gone)
         return QObject::tr("Database %1 has no such key.").arg(diagnosis.profile.key.database);
     return diagnosis.isBig() ? QObject::tr("Keycleave has no remedy for this key.")

@@ -1,16 +1,19 @@
 #pragma once
 
-#include "core/advice/diagnosis.h"
+#include "core/advice/advice.h"
 
 namespace kc {
 
 // How a diagnosis reads on a screen or a terminal.
 
+QString factsLabel(const KeyFacts& key); // "hash · 5.0 MiB · 301 fields"
+QString trafficLabel(const KeyEvidence& evidence);
 QString coverageLabel(const KeyProfile& profile); // how much of the key was seen
 QString bandLabel(size_t band);                   // "up to 256 B"
 std::vector<size_t> bandsInUse(const KeyProfile& profile);
 QString fieldTtlLabel(const FieldRate& field);
 QString fieldWritesLabel(const FieldRate& field);
-QString nothingToAdviseLabel(const Diagnosis& diagnosis);
+// Why not to split, or why there is no advice. Often empty.
+QString verdictLabel(const Diagnosis& diagnosis, const std::vector<Advice>& advice);
 
 } // namespace kc

@@ -28,6 +28,8 @@ public:
     Result<KeyFacts> open(const KeyRef& key);
     Result<ContentPage> nextPage();
 
+    JobControl& control() { return m_control; }
+
     // Connects to the key's node and database. The two below are valid after this or any call above has succeeded, and
     // until the next.
     Status reach(const KeyRef& key);

@@ -99,11 +99,11 @@ private slots:
 
         const Diagnosis someWhole(many, {.reads = 20, .wholeReads = 2}, {});
         QCOMPARE(adviceFor(someWhole).first(2), (QStringList{"read-less", "split"}));
-        QCOMPARE(adviceFor({many, {.slowHits = 1, .slowCommands = {{"HGETALL", 1}}}, {}}).first(), "read-less");
+        QCOMPARE(adviceFor({many, {.slowHits = 1, .slowWholeReads = 1}, {}}).first(), "read-less");
 
         const Diagnosis allWhole(many, {.reads = 20, .wholeReads = 20}, {});
         const Diagnosis hugeField(profileOf(KeyType::Hash, Customer), {}, {});
-        const Diagnosis smallAndHot(stringOf(100), {.reads = 5000, .commands = {{"GET", 5000}}}, {});
+        const Diagnosis smallAndHot(stringOf(100), {.reads = 5000, .wholeReads = 5000}, {});
         const Diagnosis stream(profileOf(KeyType::Stream, numbered(50'000, 10)), {}, {});
         for (const auto& [key, reason, first] : {std::tuple(&allWhole, "whole key", "read-less"),
                                                  {&hugeField, "“history”", "move-out"},
@@ -133,6 +133,7 @@ private slots:
         QVERIFY(!adviceFor({key, churned, {}}).contains("local-cache"));
         QCOMPARE(adviceFor({key, {.writes = 5000, .commands = {{"INCR", 5000}}}, {}}),
                  (QStringList{"combine-writes", "rate-limit"}));
+        QVERIFY(!adviceFor({key, {.reads = 5000, .commands = {{"GETBIT", 5000}}}, {}}).contains("local-cache"));
         key.facts = {.gone = true};
         QCOMPARE(adviceFor({key, {.reads = 5000}, {}}), (QStringList{"local-cache", "replicas", "rate-limit"}));
     }

@@ -65,6 +65,41 @@ private slots:
         QVERIFY(!user.offers("move-out"));
     }
 
+    void groupsFromRealTrafficReachTheWizard()
+    {
+        TestServer server;
+        server.call({"HSET", "user:7", "name", "Ada", "email", "a@b.c", "pref_lang", "en", "pref_theme", "dark",
+                     "history", std::string(2 * MiB, 'h')});
+        Batch calls;
+        calls.addUnmarked({"HMGET", "user:7", "name", "email"}).addUnmarked({"HMGET", "user:7", "name", "email"});
+        calls.addUnmarked({"HSET", "user:7", "pref_lang", "en", "pref_theme", "light"});
+        const Traffic traffic(server.endpoint(), calls, 5ms);
+        AdviceDriver user;
+        user.connectTo(server.url());
+        user.examine("user:7", "Details");
+        QVERIFY(!user.find("fieldGroups").isVisible());
+        user.click("watchKey");
+        QTRY_VERIFY_WITH_TIMEOUT(user.find("fieldGroups").isVisible(), 20'000);
+        QCOMPARE(user.cell("fieldGroups", 0), "email, name");
+        QVERIFY(user.find("finding:mixed-change-rates").isVisible());
+        user.showTab("keyTabs", "Advice");
+        user.click("advice:split-by-groups");
+
+        const auto patterns = [&] {
+            user.awaitSource();
+            QStringList texts;
+            for (const auto* field : user.window().findChildren<QLineEdit*>("groupPatterns"))
+                texts << field->text();
+            return texts;
+        };
+        const QStringList proposed{"email, name", "pref_lang, pref_theme"};
+        QCOMPARE(patterns(), proposed);
+        QVERIFY(user.canGoOn());
+        user.type("sourceName", "user:*");
+        user.tick("sourceIsFamily");
+        QCOMPARE(patterns(), proposed);
+    }
+
     void oneClickCopiesTheCommandsOrOpensTheWizard()
     {
         TestServer server({"--lazyfree-lazy-expire", "no"});

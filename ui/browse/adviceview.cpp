@@ -27,8 +27,7 @@ AdviceCard& AdviceView::cardFor(AdviceKind kind)
 void AdviceView::display(const Diagnosis& diagnosis)
 {
     const std::vector<Advice> ranked = advise(diagnosis);
-    const QString verdict = whyNotSplit(diagnosis);
-    m_verdict->showNotice(verdict.isEmpty() && ranked.empty() ? nothingToAdviseLabel(diagnosis) : verdict);
+    m_verdict->showNotice(verdictLabel(diagnosis, ranked));
     QWidget* previous = m_verdict;
     for (int place = 0; const Advice& advice : ranked) {
         AdviceCard& card = cardFor(advice.kind);

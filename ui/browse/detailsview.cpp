@@ -76,7 +76,7 @@ void DetailsView::display(const Diagnosis& diagnosis)
 {
     const KeyProfile& profile = diagnosis.profile;
     showFindings(diagnosis.findings);
-    m_coverage->setText(profile.facts.gone ? nothingToAdviseLabel(diagnosis) : coverageLabel(profile));
+    showIfAny(*m_coverage, coverageLabel(profile));
     m_whole->setVisible(!profile.isWhole);
     showSizes(diagnosis);
     showFields(diagnosis);

@@ -1,6 +1,8 @@
 #include "ui/browse/examinationview.h"
 
-#include "core/keys/keylabels.h"
+#include "core/advice/keytraffic.h"
+#include "core/advice/profilelabels.h"
+#include "core/base/units.h"
 #include "ui/remedy/remedydialog.h"
 #include "ui/session/evidence.h"
 
@@ -11,9 +13,14 @@ ExaminationView::ExaminationView(Instance& instance)
 {
     m_summary->setObjectName("examinationSummary");
     m_traffic->setObjectName("trafficRemark");
-    QHBoxLayout* status = row({m_summary, m_again, m_cancel});
-    status->setStretch(0, 1);
-    QVBoxLayout* layout = column({m_problem, m_traffic});
+    m_watch->setToolTip(plainToolTip(tr("Reads the slow log, and samples the calls to this key with MONITOR.")));
+    QVBoxLayout* status = column();
+    status->setSpacing(0);
+    for (QHBoxLayout* line : {row({m_summary, m_again, m_cancel}), row({m_traffic, m_watch})}) {
+        line->setStretch(0, 1);
+        status->addLayout(line);
+    }
+    QVBoxLayout* layout = column({m_problem, m_gaps});
     layout->insertLayout(0, status);
     layout->addWidget(m_details, 1000);
     layout->addWidget(m_advice, 1000);
@@ -29,6 +36,7 @@ ExaminationView::ExaminationView(Instance& instance)
     connect(&instance, &Instance::appearanceChanged, this, &ExaminationView::showState);
     connect(&instance.evidence(), &Evidence::changed, this, &ExaminationView::showState);
     connect(m_again, &QPushButton::clicked, this, [&selection] { selection.examine(Selection::Extent::Brief); });
+    connect(m_watch, &QPushButton::clicked, &selection, &Selection::watchTraffic);
     connect(m_cancel, &QPushButton::clicked, &selection, &Selection::cancel);
     connect(m_details, &DetailsView::wholeWanted, this, [&selection] { selection.examine(Selection::Extent::Whole); });
     connect(m_details, &DetailsView::groupsWanted, this, [this] { act(AdviceKind::SplitByGroups); });
@@ -53,16 +61,14 @@ void ExaminationView::examineIfDue()
         m_instance.selection().examine(Selection::Extent::Brief);
 }
 
-void ExaminationView::diagnose()
+// A watch of this key alone knows best, unless a hot watch is still running.
+KeyEvidence ExaminationView::evidenceOf(const Selection::State& state) const
 {
-    m_diagnosis.reset();
-    const auto& state = m_instance.selection().state();
-    if (!state || !state->profile)
-        return;
     const EvidenceByKey& all = *m_instance.evidence().byKey();
-    const auto seen = all.find(state->key);
-    m_diagnosis.emplace(*state->profile, seen == all.end() ? KeyEvidence() : seen->second, m_instance.thresholds(),
-                        m_instance.charset());
+    const auto seen = all.find(state.key);
+    if (seen != all.end() && (!state.traffic || m_instance.watch().isRunning()))
+        return seen->second;
+    return state.traffic ? state.traffic->evidence : KeyEvidence();
 }
 
 void ExaminationView::showState()
@@ -73,22 +79,21 @@ void ExaminationView::showState()
     const bool isIdle = state->activity.isEmpty();
     if (!state->wasExamined && !m_rest.isActive())
         m_rest.start();
-    diagnose();
+    const KeyEvidence evidence = evidenceOf(*state);
+    m_diagnosis.reset();
+    if (state->profile)
+        m_diagnosis.emplace(*state->profile, evidence, m_instance.thresholds(), m_instance.charset());
 
-    QString summary = state->activity;
-    if (isIdle && state->facts && !state->facts->gone) {
-        QStringList facts{typeLabel(state->facts->type), sizeLabel(*state->facts), lengthWithUnit(*state->facts)};
-        facts.removeAll(QString());
-        summary = facts.join(" · ");
-    }
-    m_summary->setFullText(summary);
-    m_again->setVisible(isIdle && state->wasExamined);
+    m_summary->setFullText(isIdle && state->facts ? factsLabel(*state->facts) : state->activity);
+    m_again->setVisible(isIdle);
     m_cancel->setVisible(!isIdle);
+    m_traffic->setFullText(
+        evidence.calls() > 0
+            ? tr("%1 reads/s · %2 writes/s").arg(formatRate(evidence.reads), formatRate(evidence.writes))
+            : trafficLabel(evidence));
+    m_watch->setEnabled(isIdle);
     m_problem->showProblem(state->error);
-    showIfAny(*m_traffic,
-              m_diagnosis && m_diagnosis->calls() <= 0
-                  ? tr("No call to it has been seen. Triage or a hot watch adds its traffic to what is shown here.")
-                  : QString());
+    m_gaps->showCaution(state->traffic ? state->traffic->gaps.join(u' ') : QString());
     m_details->setVisible(m_diagnosis && !m_showsAdvice);
     m_advice->setVisible(m_diagnosis && m_showsAdvice);
     if (m_diagnosis && m_showsAdvice)

@@ -19,7 +19,7 @@ protected:
 
 private:
     void showState();
-    void diagnose();
+    KeyEvidence evidenceOf(const Selection::State& state) const;
     void examineIfDue();
     void act(AdviceKind kind);
 
@@ -32,7 +32,9 @@ private:
     QPushButton* m_again = makeButton(tr("Examine again"), "examineAgain", "link");
     QPushButton* m_cancel = makeButton(tr("Cancel"), "cancelExamination", "link");
     Callout* m_problem = new Callout("examinationProblem");
-    QLabel* m_traffic = makeParagraph({}, "muted");
+    ElidedLabel* m_traffic = new ElidedLabel("muted");
+    QPushButton* m_watch = makeButton(tr("Watch for 3 s"), "watchKey", "link");
+    Callout* m_gaps = new Callout("trafficGaps");
     DetailsView* m_details = new DetailsView;
     AdviceView* m_advice = new AdviceView;
 };

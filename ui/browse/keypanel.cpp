@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/keys/keylabels.h"
 #include "ui/browse/examinationview.h"
+#include "ui/ledger/remedymenu.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -47,7 +48,7 @@ KeyPanel::KeyPanel(Instance& instance)
     QVBoxLayout* facts = column();
     facts->addLayout(m_facts);
     facts->addLayout(row({m_read, m_measure, m_refine, m_cancel, nullptr}));
-    facts->addLayout(row({m_advise, m_split}));
+    facts->addLayout(row({m_advise, m_split, m_remedies}));
     facts->addWidget(m_remark);
     facts->addWidget(m_error);
     facts->addWidget(m_contents, 1000);
@@ -74,6 +75,12 @@ KeyPanel::KeyPanel(Instance& instance)
     connect(m_split, &QPushButton::clicked, this, [this, &selection] {
         if (const auto& state = selection.state())
             emit m_instance.splitWanted({state->key});
+    });
+    onMenuWanted(*m_remedies, [this, &selection](QMenu& menu) {
+        if (const auto& state = selection.state()) {
+            addRemedies(menu, *this, m_instance, {state->key});
+            addNoteEntry(menu, *this, m_instance, {state->key});
+        }
     });
     connect(m_measure, &QPushButton::clicked, &selection, &Selection::measureAgain);
     connect(m_refine, &QPushButton::clicked, &selection, &Selection::refine);
@@ -110,6 +117,7 @@ void KeyPanel::showState()
     m_read->setEnabled(isIdle && !key.gone && key.type != KeyType::Unknown && key.type < KeyType::Other);
     m_refine->setVisible(isIdle && !key.gone && isCollection(key.type) && key.accuracy != Accuracy::Exact);
     m_split->setEnabled(!key.gone);
+    m_remedies->setEnabled(!key.gone);
     m_cancel->setVisible(!isIdle);
     m_contents->setVisible(state->page.has_value());
 

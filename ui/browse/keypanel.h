@@ -33,6 +33,7 @@ private:
     QPushButton* m_read = makeButton(tr("Read"), "read");
     QPushButton* m_advise = makeButton(tr("What to do"), "advise", "primary");
     QPushButton* m_split = makeButton(tr("Split…"), "split");
+    QPushButton* m_remedies = makeButton(tr("More"), "keyRemedies");
     QPushButton* m_cancel = makeButton(tr("Cancel"), "cancel");
     ContentsView* m_contents;
     QWidget* m_factsPage = nullptr;

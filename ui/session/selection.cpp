@@ -1,6 +1,7 @@
 #include "ui/session/selection.h"
 
 #include "core/advice/examine.h"
+#include "core/advice/keytraffic.h"
 #include "core/base/units.h"
 #include "ui/base/deliver.h"
 
@@ -138,6 +139,16 @@ void Selection::examine(Extent extent)
                profile.facts = keepingBestSize(profile.facts, state.facts);
                state.facts = profile.facts;
                state.profile = std::make_shared<const KeyProfile>(std::move(profile));
+               return {};
+           });
+}
+
+void Selection::watchTraffic()
+{
+    submit(tr("Watching its traffic…"),
+           [endpoint = m_endpoint, limits = m_thresholds](KeyBrowser& browser, State& state) -> Status {
+               KC_LET(traffic, watchKey(endpoint, state.key, {.watch = 3s, .thresholds = limits}, browser.control()));
+               state.traffic = std::make_shared<const KeyTraffic>(std::move(traffic));
                return {};
            });
 }

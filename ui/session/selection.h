@@ -6,6 +6,10 @@
 
 #include <QObject>
 
+namespace kc {
+struct KeyTraffic;
+}
+
 namespace kc::ui {
 
 // The one key that every view marks, and the reading of it. A newer request cancels an older one.
@@ -20,7 +24,8 @@ public:
         QString activity; // what is being asked of the server
         QString error;
         std::shared_ptr<const KeyProfile> profile;
-        bool wasExamined = false; // or that was tried
+        std::shared_ptr<const KeyTraffic> traffic; // from a watch of this key alone
+        bool wasExamined = false;                  // or that was tried
     };
 
     enum class Extent { Brief, Whole };
@@ -47,6 +52,7 @@ public:
     void measureAgain();
     void refine();
     void examine(Extent extent);
+    void watchTraffic();
     void readFirstPage();
     void readNextPage();
     void cancel();
