@@ -63,7 +63,7 @@ bool Diagnosis::isHot() const
 
 bool Diagnosis::isOnlyReadWhole() const
 {
-    return evidence.wholeReads > 0 && evidence.wholeReads >= NearlyAll * evidence.reads;
+    return evidence.wholeReads >= LeastTellingRate && evidence.wholeReads >= NearlyAll * evidence.reads;
 }
 
 int64_t Diagnosis::hugeBytes() const
@@ -131,8 +131,9 @@ void Diagnosis::findWholeReads()
     if (!isBig() && profile.contentBytes() < HeavyRead)
         return;
     QStringList sentences;
-    if (const double reads = evidence.wholeReads; reads > 0)
-        sentences << QObject::tr("All %1 of it are read %2 times a second, which is %3 of its reads.")
+    if (const double reads = evidence.wholeReads; reads >= LeastTellingRate)
+        sentences << QObject::tr(
+                         "It is read whole %2 times a second, at %1 a time. That is %3 of the reads that were seen.")
                          .arg(formatBytes(profile.contentBytes()), formatRate(reads),
                               formatShare(reads / std::max(evidence.reads, reads)));
     if (evidence.slowWholeReads > 0)

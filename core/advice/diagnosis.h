@@ -12,6 +12,9 @@ enum class BigKind { TooMany, FewHuge, LargeElements, LargeValue, WholeReads, Mi
 std::string_view bigKindName(BigKind kind); // "too-many-elements"
 QString bigKindTitle(BigKind kind);
 
+// A lower rate rests on an entry or two of the slow log, which says nothing of the calls that were quick.
+constexpr double LeastTellingRate = 0.1;
+
 struct Finding {
     BigKind kind;
     QString evidence;

@@ -22,6 +22,8 @@ QString trafficLabel(const KeyEvidence& evidence)
 {
     if (evidence.calls() <= 0)
         return QObject::tr("No call to it has been seen.");
+    if (evidence.calls() < LeastTellingRate)
+        return QObject::tr("Few calls to it have been seen.");
     if (evidence.writes <= 0)
         return QObject::tr("It is read %1 times a second, and no write was seen.").arg(formatRate(evidence.reads));
     return QObject::tr("It gets %1 reads and %2 writes a second.")

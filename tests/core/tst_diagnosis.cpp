@@ -101,6 +101,8 @@ private slots:
         QCOMPARE(adviceFor(someWhole).first(2), (QStringList{"read-less", "split"}));
         QCOMPARE(adviceFor({many, {.slowHits = 1, .slowWholeReads = 1}, {}}).first(), "read-less");
 
+        QVERIFY(adviceFor({many, {.slowWholeReads = 1, .reads = 0.02, .wholeReads = 0.02}, {}}).contains("split"));
+
         const Diagnosis allWhole(many, {.reads = 20, .wholeReads = 20}, {});
         const Diagnosis hugeField(profileOf(KeyType::Hash, Customer), {}, {});
         const Diagnosis smallAndHot(stringOf(100), {.reads = 5000, .wholeReads = 5000}, {});

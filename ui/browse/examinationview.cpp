@@ -88,7 +88,7 @@ void ExaminationView::showState()
     m_again->setVisible(isIdle);
     m_cancel->setVisible(!isIdle);
     m_traffic->setFullText(
-        evidence.calls() > 0
+        evidence.calls() >= LeastTellingRate
             ? tr("%1 reads/s · %2 writes/s").arg(formatRate(evidence.reads), formatRate(evidence.writes))
             : trafficLabel(evidence));
     m_watch->setEnabled(isIdle);
