@@ -19,11 +19,13 @@ struct Reason {
 
 void addReasons(std::vector<Reason>& reasons, const KeyActivity& activity, const Thresholds& thresholds, bool isBig)
 {
-    if (const double calls = activity.calls.value_or(0); activity.isHot(thresholds))
+    if (const double calls = activity.calls.value_or(0); !activity.calls && activity.isHotByServer)
+        reasons.push_back({QObject::tr("hot"), QObject::tr("hot (by the server's own counters)")});
+    else if (activity.isHot(thresholds))
         reasons.push_back({QObject::tr("hot"), QObject::tr("hot (%1 calls a second)").arg(formatRate(calls))});
-    else if (calls > 0)
+    else if (calls > 0 && !(isBig && activity.wholeReads > 0)) // which says as much
         reasons.push_back({QObject::tr("in use"), QObject::tr("in use (%1 calls a second)").arg(formatRate(calls))});
-    if (activity.slowHits > 0) {
+    if (activity.recentSlowHits() > 0) {
         const QString time = QString::number(static_cast<double>(activity.slowestMicros) / 1000, 'f', 1);
         reasons.push_back(
             {QObject::tr("slow"),
@@ -71,11 +73,11 @@ Priority priorityOf(const KeyFacts& key, const KeyActivity* activity, const Thre
         return bySize;
     const bool isHot = activity->isHot(thresholds);
     if (severity == Severity::None) {
-        if (isHot || activity->slowHits >= RepeatedSlowHits)
+        if (isHot || activity->recentSlowHits() >= RepeatedSlowHits)
             return P1;
-        return activity->slowHits > 0 ? P2 : None;
+        return activity->recentSlowHits() > 0 ? P2 : None;
     }
-    if (isHot || activity->slowHits > 0)
+    if (isHot || activity->recentSlowHits() > 0)
         return P0;
     if (activity->wholeReads > 0 || activity->clients >= ManyClients)
         return P1;

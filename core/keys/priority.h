@@ -13,9 +13,15 @@ struct KeyActivity {
     double wholeReads = 0;                                        // a second
     int64_t slowHits = 0;
     int64_t slowestMicros = 0;
-    int64_t clients = 0; // hosts
+    int64_t clients = 0;        // hosts
+    bool isHotByServer = false; // by its own counters, where calls could not be watched
+    bool slowHitsAreOld = false;
 
-    bool isHot(const Thresholds& thresholds) const { return calls && thresholds.isHot(*calls, callsAround); }
+    bool isHot(const Thresholds& thresholds) const
+    {
+        return calls ? thresholds.isHot(*calls, callsAround) : isHotByServer;
+    }
+    int64_t recentSlowHits() const { return slowHitsAreOld ? 0 : slowHits; }
 };
 
 enum class Priority : uint8_t { P0, P1, P2, P3, None };

@@ -79,6 +79,8 @@ private slots:
             {{.calls = 1, .wholeReads = 1}, {None, P1, P1}},
             {{.calls = 1, .clients = 9}, {None, P2, P1}},
             {{.calls = 1, .clients = 10}, {None, P1, P1}},
+            {{.isHotByServer = true}, {P1, P0, P0}},
+            {{.slowHits = 9, .slowHitsAreOld = true}, {None, P3, P1}},
             {{.slowHits = 2}, {P2, P0, P0}},
             {{.slowHits = 3}, {P1, P0, P0}}};
         for (const auto& [activity, expected] : cases) {

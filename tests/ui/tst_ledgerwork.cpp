@@ -2,6 +2,7 @@
 #include "core/store/notes.h"
 #include "tests/ui/wizarddriver.h"
 #include "ui/ledger/notesdialog.h"
+#include "ui/session/evidence.h"
 #include "ui/session/worklist.h"
 
 using namespace kc;
@@ -112,6 +113,27 @@ private slots:
         KC_VERIFY_MENTIONS(user.text("workReason"), "P1: hot (");
     }
 
+    void triageAloneRaisesPriorities()
+    {
+        TestServer server({"--slowlog-log-slower-than", "1000"});
+        server.lua("for i = 1, 90000 do redis.call('hset', 'stock', i, i) end");
+        server.call({"SET", "flag", "v"});
+        Worker user;
+        user.openLedger(server.url());
+        QCOMPARE(user.ledger(0, KeyColumn::Priority), "P3");
+        server.call({"SLOWLOG", "RESET"});
+        server.send(Batch().addUnmarked({"HGETALL", "stock"}));
+        // Hot by its share of the calls alone.
+        const Traffic traffic(server.endpoint(), Batch().addUnmarked({"GET", "flag"}), 2ms);
+        user.instance().evidence().startTriage();
+        QTRY_COMPARE_WITH_TIMEOUT(user.ledger(0, KeyColumn::Priority), "P0", 10'000);
+        QCOMPARE(user.ledger(0, KeyColumn::Reason), "big, slow, read whole");
+        QCOMPARE(user.ledger(0, KeyColumn::SlowHits) + user.ledger(0, KeyColumn::Clients), "11");
+        QVERIFY(!user.find<QTableView>("ledger").isColumnHidden(static_cast<int>(KeyColumn::SlowHits)));
+        QCOMPARE(user.ledger(1, KeyColumn::Priority), "P1");
+        KC_VERIFY_MENTIONS(user.ledger(1, KeyColumn::Reason), "hot");
+    }
+
     void notesLastAndAreExported()
     {
         TestServer server;
@@ -193,7 +215,7 @@ private slots:
         user.openRowMenu(1);
         QVERIFY(!user.window().findChild<QAction*>("offerTrim"));
         QVERIFY(user.pickRemedy("offerExpire", RemedyKind::Expire) == (std::set<KeyRef>{{0, "cart:1:note"}}));
-        user.click("keyRemedies");
+        user.click("rowRemedies");
         QVERIFY(user.pickRemedy("offerCopies", RemedyKind::Copies) == (std::set<KeyRef>{{0, "cart:1:note"}}));
 
         user.type("filterText", "cart:1\n");

@@ -18,7 +18,7 @@ private:
     ElidedLabel* m_reason = new ElidedLabel;
     ElidedLabel* m_note = new ElidedLabel("muted");
     QPushButton* m_edit = makeButton(tr("Note…"), "editNote");
-    QPushButton* m_remedy = makeButton(tr("Remedy ▾"), "keyRemedies");
+    QPushButton* m_remedy = makeButton(tr("Remedy ▾"), "rowRemedies");
 };
 
 } // namespace kc::ui

@@ -23,8 +23,9 @@ void LedgerViews::setHeat(const HotRanking& ranking)
         m_keys.refreshSoon();
 }
 
-void LedgerViews::setEvidence(std::shared_ptr<const EvidenceByKey> evidence)
+void LedgerViews::setEvidence(std::shared_ptr<const EvidenceByKey> evidence, std::shared_ptr<const TriageReport> triage)
 {
+    m_activity.triage = std::move(triage);
     m_activity.evidence = std::move(evidence);
     if (m_ledger)
         m_keys.refreshSoon();

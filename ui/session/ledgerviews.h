@@ -12,7 +12,7 @@ public:
     void setLedger(std::shared_ptr<Ledger> ledger);
     void setHotKeys(std::vector<KeyHeat> keys);
     void setHeat(const HotRanking& ranking);
-    void setEvidence(std::shared_ptr<const EvidenceByKey> evidence);
+    void setEvidence(std::shared_ptr<const EvidenceByKey> evidence, std::shared_ptr<const TriageReport> triage);
     const ActivitySources& activity() const { return m_activity; }
     void setNotes(std::shared_ptr<const NoteBook> notes);
     const std::shared_ptr<const NoteBook>& notes() const { return m_notes; }

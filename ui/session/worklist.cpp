@@ -20,7 +20,7 @@ WorkList::WorkList(Instance& instance)
     m_storeThread.setMaxThreadCount(1);
     connect(&instance.scan(), &ScanController::ledgerReplaced, this, &WorkList::reloadNotes);
     connect(&instance.evidence(), &Evidence::changed, this,
-            [&instance] { instance.views().setEvidence(instance.evidence().byKey()); });
+            [&instance] { instance.views().setEvidence(instance.evidence().byKey(), instance.evidence().report()); });
     connect(&instance.watch(), &WatchController::viewChanged, this, [&instance] {
         if (const auto& view = instance.watch().view())
             instance.views().setHeat(view->ranking);
