@@ -64,8 +64,12 @@ Status forgetJob(const std::string& id, bool evenUnderWay)
 Status writeCode(const CodeArguments& arguments)
 {
     KC_LET(job, findJob(arguments.job));
+    return writeFiles(generateFacade(job.plan, arguments.language, arguments.form), arguments);
+}
+
+Status writeFiles(const std::vector<GeneratedFile>& files, const CodeArguments& arguments)
+{
     const QDir folder(QString::fromStdString(arguments.folder));
-    const std::vector<GeneratedFile> files = generateFacade(job.plan, arguments.language, arguments.form);
     for (const auto& [name, text] : files) {
         if (!arguments.mayReplace && holdsSomethingElse(folder.filePath(name), text))
             return fail(Error::Kind::File,

@@ -21,5 +21,6 @@ struct CodeArguments {
 };
 
 Status writeCode(const CodeArguments& arguments);
+Status writeFiles(const std::vector<GeneratedFile>& files, const CodeArguments& arguments);
 
 } // namespace kc::cli

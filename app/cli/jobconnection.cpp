@@ -14,15 +14,27 @@ Status checkWritable(const Profile& profile)
                     .arg(profile.name.isEmpty() ? profile.url : profile.name));
 }
 
-Result<Profile> connectionFor(const JobRecord& job, const SourceArguments& arguments)
+Result<Profile> connectionFor(const Profile& ofJob, const SourceArguments& arguments)
 {
     if (!arguments.source.empty())
         return namedProfile(arguments.source);
-    if (job.connection.id.isEmpty())
-        return job.connection;
+    if (ofJob.id.isEmpty())
+        return ofJob;
     KC_LET(saved, connections::list());
-    const auto current = std::ranges::find(saved, job.connection.id, &Profile::id);
-    return current == saved.end() ? job.connection : *current;
+    const auto current = std::ranges::find(saved, ofJob.id, &Profile::id);
+    return current == saved.end() ? ofJob : *current;
+}
+
+Status confirmStep(const Endpoint& endpoint, const QString& description)
+{
+    const QString question = QObject::tr("On %1: %2").arg(endpoint.address(), description);
+    if (confirm(question))
+        return {};
+    return fail(Error::Kind::NeedsConsent,
+                isSomeoneThere()
+                    ? QObject::tr("Nothing was done.")
+                    : QObject::tr("%1\nNothing was done, as nobody is at a terminal to confirm. Add --yes to go on.")
+                          .arg(question));
 }
 
 Profile connectionToKeep(const Login& login)

@@ -4,6 +4,6 @@
 
 namespace kc::cli {
 
-inline void describeRemedy(CLI::App& /*app*/, Actions& /*actions*/) {}
+void describeRemedy(CLI::App& app, Actions& actions);
 
 } // namespace kc::cli

@@ -14,14 +14,7 @@ Status askFirst(const JobRecord& job, Step step, const Endpoint& endpoint)
     // more than a question that nobody is there to answer.
     if (!isSomeoneThere())
         KC_TRY(job.checkOrder(step));
-    const QString description = QObject::tr("On %1: %2").arg(endpoint.address(), job.describe(step));
-    if (confirm(description))
-        return {};
-    return fail(Error::Kind::NeedsConsent,
-                isSomeoneThere()
-                    ? QObject::tr("Nothing was done.")
-                    : QObject::tr("%1\nNothing was done, as nobody is at a terminal to confirm. Add --yes to go on.")
-                          .arg(description));
+    return confirmStep(endpoint, job.describe(step));
 }
 
 StepReport runOnce(const QString& jobId, const Endpoint& endpoint, Step step, const StepOptions& options)
@@ -74,7 +67,7 @@ const char* flagFor(Question question)
 Result<StepReport> runAsking(const JobRecord& job, const StepArguments& arguments)
 {
     const Step step = arguments.step;
-    KC_LET(profile, connectionFor(job, arguments.source));
+    KC_LET(profile, connectionFor(job.connection, arguments.source));
     if (writes(step))
         KC_TRY(checkWritable(profile));
     KC_LET(login, logIn(profile, arguments.source));

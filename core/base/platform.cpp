@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -112,6 +113,18 @@ QString largeTemporaryDirectory()
 bool readAt(int descriptor, int64_t offset, std::span<char> out)
 {
     return pread(descriptor, out.data(), out.size(), offset) == std::ssize(out);
+}
+
+bool syncToDisk(QFileDevice& file)
+{
+    if (!file.flush() || fsync(file.handle()) != 0)
+        return false;
+    // Some file systems cannot do this for a folder.
+    if (const int folder = open(QFile::encodeName(QFileInfo(file).absolutePath()), O_RDONLY | O_CLOEXEC); folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return true;
 }
 
 void returnFreedMemory()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QFileDevice>
 #include <QProcessEnvironment>
 #include <QStringList>
 
@@ -38,6 +39,8 @@ std::expected<int, std::errc> connectToLocalSocket(const QString& path);
 QString largeTemporaryDirectory();
 // Fills `out` from this place in a file, whatever other threads do with it.
 bool readAt(int descriptor, int64_t offset, std::span<char> out);
+// Returns once what has been written to the file, and its name, would outlast a power cut.
+bool syncToDisk(QFileDevice& file);
 // Has large blocks go back to the system when they are freed.
 void returnFreedMemory();
 

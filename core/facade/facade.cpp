@@ -5,18 +5,13 @@
 #include <QFile>
 
 namespace kc {
-namespace {
 
-GeneratedFile runtimeFor(Language language)
+GeneratedFile runtimeNamed(const QString& name)
 {
-    constexpr std::array Names{"Keycleave.java", "keycleave.go", "keycleave.py", "keycleave.ts"};
-    const QString name = Names.at(static_cast<size_t>(language));
     QFile file(":/facade/" + name);
     file.open(QIODevice::ReadOnly);
     return {name, file.readAll()};
 }
-
-} // namespace
 
 QString languageName(Language language)
 {
@@ -26,7 +21,8 @@ QString languageName(Language language)
 
 std::vector<GeneratedFile> generateFacade(const SplitPlan& plan, Language language, FacadeForm form)
 {
-    return {planFile(plan, language, form), runtimeFor(language)};
+    constexpr std::array Runtimes{"Keycleave.java", "keycleave.go", "keycleave.py", "keycleave.ts"};
+    return {planFile(plan, language, form), runtimeNamed(Runtimes.at(static_cast<size_t>(language)))};
 }
 
 } // namespace kc

@@ -159,19 +159,7 @@ private:
         m_text += m_syntax.setting.arg(identifier(name.split(u' '), m_language), value);
     }
 
-    // Java gets octal, and no backslash but those that start it, because its compiler reads \u before all else.
-    QString literal(std::string_view bytes) const
-    {
-        QString escaped;
-        for (const char c : bytes) {
-            const uint byte = static_cast<unsigned char>(c);
-            if (byte >= ' ' && byte <= '~' && c != '"' && c != '\\')
-                escaped += QLatin1Char(c);
-            else
-                escaped += QString::asprintf(m_language == Language::Java ? "\\%03o" : "\\x%02x", byte);
-        }
-        return m_syntax.bytes.arg(escaped);
-    }
+    QString literal(std::string_view bytes) const { return bytesLiteral(bytes, m_language); }
 
     Language m_language;
     Syntax m_syntax;
@@ -249,6 +237,20 @@ QString commentOn(const SplitPlan& plan, Language language, FacadeForm form, con
 }
 
 } // namespace
+
+// Java gets octal, and no backslash but those that start it, because its compiler reads \u before all else.
+QString bytesLiteral(std::string_view bytes, Language language)
+{
+    QString escaped;
+    for (const char c : bytes) {
+        const uint byte = static_cast<unsigned char>(c);
+        if (byte >= ' ' && byte <= '~' && c != '"' && c != '\\')
+            escaped += QLatin1Char(c);
+        else
+            escaped += QString::asprintf(language == Language::Java ? "\\%03o" : "\\x%02x", byte);
+    }
+    return syntaxOf(language).bytes.arg(escaped);
+}
 
 GeneratedFile planFile(const SplitPlan& plan, Language language, FacadeForm form)
 {

@@ -8,4 +8,7 @@ namespace kc {
 // or, reduced to letters and digits, in the name of the file; never in a comment.
 GeneratedFile planFile(const SplitPlan& plan, Language language, FacadeForm form);
 
+QString bytesLiteral(std::string_view bytes, Language language);
+GeneratedFile runtimeNamed(const QString& name);
+
 } // namespace kc

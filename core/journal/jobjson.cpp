@@ -1,5 +1,6 @@
+#include "core/journal/jobjson.h"
+
 #include "core/base/text.h"
-#include "core/journal/jobrecord.h"
 #include "core/plan/jsonfields.h"
 #include "core/store/connections.h"
 
@@ -110,34 +111,32 @@ Result<JobState> JobState::fromJson(const QJsonObject& json)
     return state;
 }
 
-QJsonObject JobRecord::toJson() const
+QJsonObject basicsToJson(const JobBasics& job, const char* format, int version)
 {
     QJsonArray events;
-    for (const JobEvent& event : history)
+    for (const JobEvent& event : job.history)
         events << QJsonObject{{"time", event.time.toUTC().toString(Qt::ISODateWithMs)},
                               {"step", event.step},
                               {"outcome", nameIn(Outcomes, event.outcome)},
                               {"text", event.text}};
-    return {{"format", FormatName},
-            {"version", FormatVersion},
-            {"id", id},
-            {"plan", plan.toJson()},
-            {"limits", limitsToJson(limits)},
-            {"connection", QJsonObject::fromVariantMap(connections::toRow(connection))},
-            {"server_ids", QJsonArray::fromStringList(serverIds)},
-            {"state", state.toJson()},
+    return {{"format", format},
+            {"version", version},
+            {"id", job.id},
+            {"limits", limitsToJson(job.limits)},
+            {"connection", QJsonObject::fromVariantMap(connections::toRow(job.connection))},
+            {"server_ids", QJsonArray::fromStringList(job.serverIds)},
             {"history", events}};
 }
 
-Result<JobRecord> JobRecord::fromJson(const QJsonObject& json)
+Result<JobBasics> basicsFromJson(const QJsonObject& json, const char* format, int latestVersion)
 {
-    if (json["format"] != FormatName)
+    if (json["format"] != format)
         return fail(Error::Kind::File, QObject::tr("It is not a Keycleave job."));
     JsonFields fields(json);
-    if (fields.integer("version", 1) > FormatVersion)
+    if (fields.integer("version", 1) > latestVersion)
         return fail(Error::Kind::File, QObject::tr("It was written by a later Keycleave. Use that version."));
 
-    JobRecord job{.id = fields.text("id"),
+    JobBasics job{.id = fields.text("id"),
                   .connection = connections::fromRow(fields.object("connection").toVariantMap())};
     job.connection.name = withoutControls(job.connection.name);
     for (const auto& item : fields.array("server_ids", QJsonValue::String))
@@ -149,13 +148,30 @@ Result<JobRecord> JobRecord::fromJson(const QJsonObject& json)
                                withoutControls(event.text("text"))});
         KC_TRY(event.status());
     }
-    const QJsonObject objects[] = {fields.object("plan"), fields.object("limits"), fields.object("state")};
+    const QJsonObject limits = fields.object("limits");
     KC_TRY(fields.status());
     KC_TRY(checkToken(job.id));
-    KC_TRY(SplitPlan::fromJson(objects[0]).transform([&](SplitPlan read) { job.plan = std::move(read); }));
-    KC_TRY(limitsFromJson(objects[1]).transform([&](JobLimits read) { job.limits = read; }));
-    KC_TRY(JobState::fromJson(objects[2]).transform([&](JobState read) { job.state = std::move(read); }));
+    KC_TRY(limitsFromJson(limits).transform([&](JobLimits read) { job.limits = read; }));
     return job;
+}
+
+QJsonObject JobRecord::toJson() const
+{
+    QJsonObject json = basicsToJson({id, limits, connection, serverIds, history}, FormatName, FormatVersion);
+    json["plan"] = plan.toJson();
+    json["state"] = state.toJson();
+    return json;
+}
+
+Result<JobRecord> JobRecord::fromJson(const QJsonObject& json)
+{
+    KC_LET(basics, basicsFromJson(json, FormatName, FormatVersion));
+    JsonFields fields(json);
+    const QJsonObject objects[] = {fields.object("plan"), fields.object("state")};
+    KC_TRY(fields.status());
+    KC_LET(plan, SplitPlan::fromJson(objects[0]));
+    KC_LET(state, JobState::fromJson(objects[1]));
+    return JobRecord{basics.id, plan, basics.limits, basics.connection, basics.serverIds, state, basics.history};
 }
 
 } // namespace kc

@@ -3,6 +3,7 @@
 #include "core/base/bytes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/journal/files.h"
 #include "core/store/preferences.h"
 
 #include <QDir>
@@ -21,14 +22,64 @@ QDir directory()
     return {dataDirectory() + "/jobs"};
 }
 
+QString baselinePath(const QString& id, const std::string& name)
+{
+    return pathOf(id, u'.' + QString::fromStdString(name) + ".digests");
+}
+
+auto about(const QString& path)
+{
+    return std::bind_front(cannotRead, path);
+}
+
+Result<JobRecord> load(const QString& path)
+{
+    return readJson(path).and_then(JobRecord::fromJson).transform_error(about(path));
+}
+
+// Paths and keychain entries mean nothing on another computer, and a file from one must not point at ours.
+Profile portable(const Profile& profile)
+{
+    return {.name = profile.name,
+            .url = profile.url,
+            .sentinelUser = profile.sentinelUser,
+            .serverName = profile.serverName,
+            .sshHost = profile.sshHost,
+            .addressMap = profile.addressMap,
+            .hasPassword = profile.hasPassword || !profile.passwordFile.isEmpty(),
+            .hasSentinelPassword = profile.hasSentinelPassword || !profile.sentinelPasswordFile.isEmpty(),
+            .primaryOnly = profile.primaryOnly,
+            .writable = profile.writable,
+            .showsGb18030 = profile.showsGb18030};
+}
+
+} // namespace
+
 QString pathOf(const QString& id, const QString& suffix)
 {
     return directory().filePath(id + suffix);
 }
 
-QString baselinePath(const QString& id, const std::string& name)
+QStringList pathsEndingIn(const QString& suffix)
 {
-    return pathOf(id, u'.' + QString::fromStdString(name) + ".digests");
+    QStringList paths;
+    for (const QFileInfo& file : directory().entryInfoList({u'*' + suffix}, QDir::Files))
+        paths << file.filePath();
+    return paths;
+}
+
+Result<QString> findPath(const QString& id, const QString& suffix)
+{
+    const QString start = id.trimmed().toLower();
+    QStringList files = directory().entryList({u'*' + suffix}, QDir::Files);
+    files.removeIf([&](const QString& name) { return start.isEmpty() || !name.startsWith(start); });
+    if (files.size() == 1)
+        return directory().filePath(files[0]);
+    const QString message = files.isEmpty()
+        ? (suffix == ".json" ? QObject::tr("There is no job “%1” on this computer. Check the id, or import the job.")
+                             : QObject::tr("There is no remedy “%1” on this computer. Check the id."))
+        : QObject::tr("More than one job's id starts with “%1”. Give more of it.");
+    return fail(Error::Kind::Other, message.arg(abbreviated(start.toStdString(), 40)));
 }
 
 std::unexpected<Error> cannotWrite(const QString& cause)
@@ -69,61 +120,27 @@ Result<QJsonObject> readJson(const QString& path)
     return document.object();
 }
 
-auto about(const QString& path)
+Error cannotRead(const QString& path, const Error& cause)
 {
-    return [path](const Error& error) {
-        return Error{Error::Kind::File, QObject::tr("Cannot read the job %1. %2").arg(path, error.message)};
-    };
+    return {Error::Kind::File, QObject::tr("Cannot read the job %1. %2").arg(path, cause.message)};
 }
-
-Result<JobRecord> load(const QString& path)
-{
-    return readJson(path).and_then(JobRecord::fromJson).transform_error(about(path));
-}
-
-// Paths and keychain entries mean nothing on another computer, and a file from one must not point at ours.
-Profile portable(const Profile& profile)
-{
-    return {.name = profile.name,
-            .url = profile.url,
-            .sentinelUser = profile.sentinelUser,
-            .serverName = profile.serverName,
-            .sshHost = profile.sshHost,
-            .addressMap = profile.addressMap,
-            .hasPassword = profile.hasPassword || !profile.passwordFile.isEmpty(),
-            .hasSentinelPassword = profile.hasSentinelPassword || !profile.sentinelPasswordFile.isEmpty(),
-            .primaryOnly = profile.primaryOnly,
-            .writable = profile.writable,
-            .showsGb18030 = profile.showsGb18030};
-}
-
-} // namespace
 
 Listing list()
 {
     Listing listing;
-    for (const QFileInfo& file : directory().entryInfoList({"*.json"}, QDir::Files)) {
-        if (Result<JobRecord> job = load(file.filePath()))
+    for (const QString& path : pathsEndingIn(".json")) {
+        if (Result<JobRecord> job = load(path))
             listing.jobs.push_back(std::move(*job));
         else
             listing.problems << job.error().message;
     }
-    std::ranges::sort(listing.jobs, std::greater(),
-                      [](const JobRecord& job) { return job.history.empty() ? QDateTime() : job.history[0].time; });
+    std::ranges::sort(listing.jobs, std::greater(), [](const JobRecord& job) { return startOf(job.history); });
     return listing;
 }
 
 Result<JobRecord> find(const QString& id)
 {
-    const QString start = id.trimmed().toLower();
-    QStringList files = directory().entryList({"*.json"}, QDir::Files);
-    files.removeIf([&](const QString& name) { return start.isEmpty() || !name.startsWith(start); });
-    if (files.size() == 1)
-        return load(directory().filePath(files[0]));
-    const QString message = files.isEmpty()
-        ? QObject::tr("There is no job “%1” on this computer. Check the id, or import the job.")
-        : QObject::tr("More than one job's id starts with “%1”. Give more of it.");
-    return fail(Error::Kind::Other, message.arg(abbreviated(start.toStdString(), 40)));
+    return findPath(id, ".json").and_then(load);
 }
 
 Status save(const JobRecord& job)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/journal/digest.h"
-#include "core/journal/jobrecord.h"
+#include "core/journal/history.h"
 
 #include <QLockFile>
 

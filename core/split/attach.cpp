@@ -10,11 +10,7 @@ namespace {
 
 bool isRecognised(Session& session)
 {
-    const QStringList& known = session.job().serverIds;
-    const QStringList found = session.serverIds();
-    // Without INFO there is nothing to tell servers apart by.
-    return (known.isEmpty() && found.isEmpty())
-        || std::ranges::any_of(found, [&](const QString& id) { return known.contains(id); });
+    return isSameDeployment(session.job().serverIds, session.serverIds());
 }
 
 Status markRolledBack(Session& session, const QString& evidence)

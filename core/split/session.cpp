@@ -35,8 +35,7 @@ Session::Session(StepReport& report, const Endpoint& endpoint, const StepOptions
     , m_guard(link(), report.job.limits, options.pausesOnAlarm)
     , m_marker(link(), markerKey(plan()), report.job.id)
 {
-    link().hooks() = {[this] { return m_guard.checkAlarm().and_then([this] { return m_marker.heartbeat(); }); },
-                      std::bind_front(&Guard::admit, &m_guard), std::bind_front(&Guard::noteLatency, &m_guard)};
+    link().hooks() = hooksFor(m_guard, m_marker);
 }
 
 std::string Session::recordKey() const

@@ -1,6 +1,7 @@
 #include "core/split/site.h"
 
 #include "core/keys/keylabels.h"
+#include "core/transfer/target.h"
 
 #include <QObject>
 
@@ -18,36 +19,13 @@ Status Site::open()
 {
     m_meter.setActivity(QObject::tr("Connecting"));
     KC_TRY(m_link.open());
-    const Deployment& deployment = m_link.deployment();
-    const ServerState* state = deployment.shards[0].state();
-    if (deployment.kind == Deployment::Kind::Single && state && state->isReplica())
-        return fail(Error::Kind::Denied,
-                    QObject::tr("%1 is a replica, and a split writes. Connect to its primary.")
-                        .arg(deployment.shards[0].primary.name));
-    if (!deployment.isCluster() && state && state->isClusterNode)
-        return fail(
-            Error::Kind::Denied,
-            QObject::tr("To split a key on a cluster, this user must be allowed CLUSTER NODES or CLUSTER SLOTS."));
+    KC_TRY(checkTakesJobs(m_link.deployment()));
     return m_reader.prepare(markerKey(plan()), plan().database);
 }
 
-// A restart changes the run id, and a failover keeps the replication id among the nodes for a while.
 QStringList Site::serverIds() const
 {
-    QStringList ids;
-    const auto add = [&](const Node& node) {
-        if (node.state)
-            ids << QString::fromStdString(node.state->runId) << QString::fromStdString(node.state->replicationId)
-                << QString::fromStdString(node.id);
-    };
-    if (const Shard* shard = m_link.deployment().shardOf(slotOf(markerKey(plan())))) {
-        for (const Shard& other : m_link.deployment().shards)
-            add(other.primary);
-        std::ranges::for_each(shard->replicas, add);
-    }
-    ids.removeAll(QString());
-    ids.removeDuplicates();
-    return ids;
+    return serverIdsOf(m_link, markerKey(plan()));
 }
 
 Status Site::checkUsable(const PartSet& set) const

@@ -3,14 +3,12 @@
 #include "core/journal/journal.h"
 #include "core/split/steps.h"
 #include "core/split/survey.h"
+#include "core/transfer/retry.h"
 
 #include <QObject>
 
 namespace kc {
 namespace {
-
-constexpr Seconds FirstWait = 50ms;
-constexpr Seconds LongestWait = 1s;
 
 Status attempt(Session& session, Step step)
 {
@@ -21,41 +19,6 @@ Status attempt(Session& session, Step step)
     return runners[static_cast<size_t>(step)](session);
 }
 
-// After a lost connection, a moved slot or a failover nothing is known of what was in flight. Every step can start
-// over.
-Status attemptUntilPatienceEnds(Session& session, Step step, Seconds patience)
-{
-    JobControl& control = session.link().control();
-    TimePoint troubleStart;
-    for (bool isFirst = true;; isFirst = false) {
-        const int64_t writes = session.link().writesDone();
-        const bool hadBeenFull = session.link().isOutOfMemory();
-        const TimePoint start = now();
-        Status status = attempt(session, step);
-        // These two can go on without the writes that a full server refuses.
-        const bool wasFull = !status && isOutOfMemoryError(status.error()) && !hadBeenFull
-            && (step == Step::Rollback || step == Step::Purge);
-        if (status || !(status.error().isTransient() || wasFull))
-            return status;
-        // Failed attempts while a server is down are one error, and do not renew the patience.
-        if (isFirst || session.link().writesDone() > writes + 1 || since(start) > 2 * patience) {
-            troubleStart = now();
-            session.guard().noteError(status.error());
-        }
-        if (since(troubleStart) >= patience)
-            return fail(Error::Kind::Lost, status.error().message + QObject::tr(" Run the step again to resume it."));
-        session.link().close();
-        session.meter().set(&SplitProgress::waitReason, QObject::tr("Trying again. %1").arg(status.error().message));
-        KC_TRY(control.sleepFor(std::clamp(since(troubleStart), FirstWait, LongestWait)));
-        session.meter().set(&SplitProgress::waitReason, {});
-    }
-}
-
-void addEvent(JobRecord& job, Step step, JobEvent::Outcome outcome, const QString& text = {})
-{
-    job.history.push_back({QDateTime::currentDateTimeUtc(), fromUtf8(stepName(step)), outcome, text});
-}
-
 // The marker has moved on, by a step on another computer.
 void catchUp(const JobRecord& seen, const JobState& before)
 {
@@ -64,18 +27,6 @@ void catchUp(const JobRecord& seen, const JobState& before)
         job->state = seen.state;
         static_cast<void>(journal::save(*job));
     }
-}
-
-// A step's start stays in the history only if it never ended.
-void endEvent(StepReport& report, Step step, const Status& status)
-{
-    report.job.history.pop_back();
-    if (status)
-        addEvent(report.job, step, JobEvent::Outcome::Done, report.evidence.join(u' '));
-    else if (status.error().kind == Error::Kind::Stopped)
-        addEvent(report.job, step, JobEvent::Outcome::Stopped);
-    else
-        addEvent(report.job, step, JobEvent::Outcome::Failed, status.error().message);
 }
 
 } // namespace
@@ -101,7 +52,7 @@ Status StepRun::perform(StepReport& report, JobControl& control)
     if (!observes) {
         KC_TRY(journal::find(report.job.id).transform([&](JobRecord job) { report.job = std::move(job); }));
         report.job.limits = m_options.limits.value_or(report.job.limits);
-        addEvent(report.job, m_step, JobEvent::Outcome::Started);
+        beginEvent(report.job.history, stepName(m_step));
         KC_TRY(journal::save(report.job));
     }
 
@@ -110,7 +61,9 @@ Status StepRun::perform(StepReport& report, JobControl& control)
     if (m_step == Step::Copy || m_step == Step::Verify)
         session.guard().beStrict();
     const JobState before = report.job.state;
-    Status status = attemptUntilPatienceEnds(session, m_step, m_endpoint.patience);
+    const Patience patience{m_endpoint.patience, m_step == Step::Rollback || m_step == Step::Purge};
+    Status status =
+        attemptPatiently(session.link(), session.guard(), patience, [&] { return attempt(session, m_step); });
     session.link().close();
     session.marker().release();
     if (observes) {
@@ -118,7 +71,7 @@ Status StepRun::perform(StepReport& report, JobControl& control)
             catchUp(report.job, before);
         return status;
     }
-    endEvent(report, m_step, status);
+    endEvent(report.job.history, status, report.evidence);
     Status saved = journal::save(report.job);
     return status ? saved : status;
 }

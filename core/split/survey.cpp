@@ -17,7 +17,6 @@ constexpr int64_t QuickSample = 5000;
 constexpr auto LongestFullRead = 20s;
 constexpr size_t MostCollisionsShown = 20;
 constexpr int64_t KeyOverhead = 100;
-constexpr size_t MarkersPerCall = 200;
 
 struct Size {
     int64_t length = 0;
@@ -65,31 +64,9 @@ private:
 
     Status checkOtherJobs(const std::vector<std::string>& sources)
     {
-        std::vector<std::string> holders{plan().source};
         if (plan().isFamily)
-            holders.insert(holders.end(), sources.begin(), sources.end());
-        KC_LET(registry, m_site.reader().probe(std::vector{std::string(FamiliesKey)}, KeyType::Set));
-        KC_TRY(m_site.reader().read(registry, [&](std::span<const Found> found) {
-            for (const Found& family : found) {
-                const Layout other({.source = std::string(family.element.name), .isFamily = true});
-                if (std::ranges::any_of(sources,
-                                        [&](const std::string& source) { return other.idOf(source).has_value(); }))
-                    holders.emplace_back(family.element.name);
-            }
-            return Status();
-        }));
-        for (size_t first = 0; first < holders.size(); first += MarkersPerCall) {
-            const auto some = std::span(holders).subspan(first, std::min(MarkersPerCall, holders.size() - first));
-            Calls calls = m_site.link().calls();
-            for (const std::string& holder : some)
-                calls.add({"HMGET", keyBeside(holder, "marker"), "job"});
-            KC_LET(answers, m_site.link().ask(std::move(calls)));
-            for (const std::string& holder : some) {
-                if (const Reply job = answers.take()[0]; !job.isNil())
-                    return fail(otherJob(holder, abbreviated(job.text(), 40)));
-            }
-        }
-        return {};
+            KC_TRY(checkNoOtherJob(m_site.reader(), {&plan().source, 1}));
+        return checkNoOtherJob(m_site.reader(), sources);
     }
 
     Result<std::vector<PartSet>> sample(const std::vector<std::string>& sources)
@@ -267,20 +244,6 @@ Result<Survey> surveySite(Site& site, const JobLimits& limits, SurveyDepth depth
 {
     site.catalog().setRecordKey({});
     return Surveyor(site, limits, depth).run();
-}
-
-Error otherJob(std::string_view source, const QString& jobId)
-{
-    return {
-        Error::Kind::Denied,
-        QObject::tr("“%1” has another job, %2. Finish that one or roll it back; if it is purged, delete its marker, "
-                    "“%3”.")
-            .arg(nameLabel(source), jobId, nameLabel(keyBeside(source, "marker")))};
-}
-
-Error readOnlyConnection()
-{
-    return {Error::Kind::Denied, QObject::tr("This connection is read-only. Allow writing in its settings first.")};
 }
 
 Error missingKey(std::string_view key, bool isFamily)

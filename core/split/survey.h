@@ -2,11 +2,9 @@
 
 #include "core/split/preview.h"
 #include "core/split/site.h"
+#include "core/transfer/target.h"
 
 namespace kc {
-
-// A set of the patterns of families that have a job, by which a single key's job knows of them.
-constexpr std::string_view FamiliesKey = "keycleave:families";
 
 enum class SurveyDepth {
     Full,
@@ -22,8 +20,6 @@ struct Survey {
 // Works out what a plan would make, and what stands in its way. It writes nothing.
 Result<Survey> surveySite(Site& site, const JobLimits& limits, SurveyDepth depth);
 
-Error otherJob(std::string_view source, const QString& jobId);
-Error readOnlyConnection();
 Error missingKey(std::string_view key, bool isFamily);
 
 } // namespace kc

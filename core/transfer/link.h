@@ -75,12 +75,12 @@ public:
 
     // Keeps the connections and the lease alive meanwhile.
     Status rest(Seconds time);
+    Status tick(); // likewise, during long work that sends nothing
     size_t unitsPerBatch(const UnitCost& cost) const;
     size_t bytesPerBatch() const;
     double share() const;
 
 private:
-    Status tick();
     Status awaitTurn(Primary& primary);
     Status prepare(Exchange& exchange);
     void send(Exchange& exchange);

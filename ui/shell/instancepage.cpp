@@ -5,7 +5,9 @@
 #include "ui/hot/hotpage.h"
 #include "ui/ledger/ledgerpage.h"
 #include "ui/overview/overviewpage.h"
+#include "ui/remedy/remedydialog.h"
 #include "ui/scan/scanbar.h"
+#include "ui/session/remedies.h"
 #include "ui/split/jobspage.h"
 #include "ui/split/jobtext.h"
 #include "ui/split/wizard.h"
@@ -44,6 +46,9 @@ InstancePage::InstancePage(std::unique_ptr<Instance> instance, std::unique_ptr<D
             [this](const SplitTarget& target) { showWizard(new Wizard(*m_instance, target)); });
     connect(m_jobsPage, &JobsPage::openWanted, this, &InstancePage::openJob);
     connect(m_jobsPage, &JobsPage::connectWanted, this, &InstancePage::connectWanted);
+    connect(m_jobsPage, &JobsPage::restoreWanted, this,
+            [this] { openRemedy(*this, *m_instance, {RemedyKind::Restore}); });
+    connect(&m_instance->remedies(), &Remedies::stepEnded, this, &InstancePage::tellOfRemedy);
     followJobs();
 }
 
@@ -125,6 +130,19 @@ void InstancePage::followJobs()
         connect(&jobs, &SplitJobs::changed, this, [this, &jobs] { m_demo->holdWrites(jobs.needWritersStopped()); });
 }
 
+void InstancePage::tellOfRemedy(const RemedyReport& report)
+{
+    if (m_instance->selection().state())
+        m_instance->selection().measureAgain();
+    m_jobsPage->choose(report.job.id);
+    if (std::ranges::contains(window()->findChildren<RemedyDialog*>(), report.job.id, &RemedyDialog::jobId))
+        return;
+    const QString text = tr("%1, for %2: %3 Open it under Jobs.")
+                             .arg(report.job.plan.summary(), report.job.subject(m_instance->charset()),
+                                  report.error ? report.error->message : report.evidence.join(u' '));
+    report.error ? m_banner->showProblem(text) : m_banner->showNotice(text);
+}
+
 void InstancePage::showWizard(Wizard* wizard)
 {
     delete std::exchange(m_wizard, wizard);
@@ -163,13 +181,22 @@ void InstancePage::showJobs()
 
 void InstancePage::openJob(const JobRecord& job)
 {
-    showWizard(new Wizard(*m_instance, job));
+    if (const Result<RemedyRecord> remedy = journal::findRemedy(job.id))
+        openRemedyJob(*this, *m_instance, *remedy);
+    else if (job.plan.type != KeyType::Unknown) // or else it is a remedy that has just been forgotten
+        showWizard(new Wizard(*m_instance, job));
 }
 
 QString InstancePage::riskOfClosing() const
 {
-    if (!m_instance->jobs().isAnyRunning())
+    if (!m_instance->jobs().isAnyRunning() && !m_instance->remedies().isAnyRunning())
         return {};
+    if (!m_instance->jobs().isAnyRunning())
+        return m_demo
+            ? tr("A remedy is running in the demo. Closing it ends its server and its jobs.")
+            : tr("A remedy is running on %1. Closing stops it, and nothing is lost: resume it or undo it later, "
+                 "under Jobs.")
+                  .arg(m_instance->title());
     if (m_demo)
         return tr("A split is running in the demo. Closing it ends its server and its jobs.");
     QString risk = tr("A step of a split is running on %1. Closing stops it, and nothing is lost: resume it or roll it "

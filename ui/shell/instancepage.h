@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/demo/demo.h"
+#include "core/remedy/remedyrun.h"
 #include "ui/base/widgets.h"
 #include "ui/session/instance.h"
 
@@ -36,6 +37,7 @@ private:
     void showWizard(Wizard* wizard);
     void closeWizard();
     void followJobs();
+    void tellOfRemedy(const RemedyReport& report);
 
     std::unique_ptr<Demo> m_demo;
     std::unique_ptr<Instance> m_instance;

@@ -41,7 +41,7 @@ void MainWindow::addMenus()
     QMenu* file = menuBar()->addMenu(tr("&File"));
     file->addAction(tr("&New connection"), QKeySequence("Ctrl+T"), this, [this] { addStartPage(); });
     file->addAction(tr("Try the &demo"), this, &MainWindow::openDemo);
-    file->addAction(tr("Split &jobs"), QKeySequence("Ctrl+J"), this, &MainWindow::showJobs);
+    file->addAction(tr("&Jobs"), QKeySequence("Ctrl+J"), this, &MainWindow::showJobs);
     file->addSeparator();
     file->addAction(tr("&Close tab"), QKeySequence("Ctrl+W"), this, [this] { closeTab(m_tabs->currentIndex()); });
     file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -183,7 +183,7 @@ void MainWindow::showJobs()
         jobs->setAutoFillBackground(true);
         jobs->layout()->setContentsMargins(Gap + 2, Gap + 2, Gap + 2, Gap + 2);
         connect(jobs, &JobsPage::connectWanted, this, &MainWindow::connectAndOpen);
-        insertTab(m_tabs->count(), jobs, tr("Split jobs"));
+        insertTab(m_tabs->count(), jobs, tr("Jobs"));
     }
     m_tabs->setCurrentWidget(jobs);
 }

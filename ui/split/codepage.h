@@ -1,12 +1,10 @@
 #pragma once
 
-#include "core/facade/facade.h"
-#include "ui/base/widgets.h"
-#include "ui/session/instance.h"
+#include "ui/split/codeview.h"
 
 namespace kc::ui {
 
-// The code through which the application uses the key, in the language of the user's choice.
+// The code through which the application uses the key, and when to deploy it.
 class CodePage : public QWidget {
     Q_OBJECT
 public:
@@ -15,19 +13,14 @@ public:
     void setPlan(const SplitPlan& plan);
 
 private:
+    FacadeForm form() const { return static_cast<FacadeForm>(m_form->currentIndex()); }
     void generate();
-    void showFile();
-    const GeneratedFile& shownFile() const;
-    void save();
 
     Instance& m_instance;
     SplitPlan m_plan;
-    std::vector<GeneratedFile> m_files;
-    QComboBox* m_language = new Choice;
     QComboBox* m_form = new Choice({tr("Follows the marker"), tr("Final: the parts only")});
     Callout* m_advice = new Callout("codeAdvice");
-    QTabBar* m_names = makeTabBar("codeFiles");
-    QPlainTextEdit* m_text = makeListing("code", tr("Generated code"));
+    CodeView* m_code;
 };
 
 } // namespace kc::ui

@@ -22,6 +22,29 @@ Cell phaseCell(const JobRecord& job, bool isRunning)
     return {phaseTitle(phase), markerMeaning(job.state.marker), Cell::Look::Badge, color};
 }
 
+std::vector<Cell> splitCells(const JobRecord& job, bool isRunning, Charset charset)
+{
+    Cell key = Cell::name(nameLabel(job.plan.source, charset));
+    key.color = colors::ofType(job.plan.type);
+    const QString plan = job.plan.summary() + ", " + modeTitle(job.plan);
+    return {key, {plan, plan}, phaseCell(job, isRunning), {job.nextStep() ? stepTitle(*job.nextStep()) : QString()}};
+}
+
+std::vector<Cell> remedyCells(const RemedyRecord& job, bool isRunning, Charset charset)
+{
+    const RemedyPhase phase = job.state.phase;
+    Cell state{job.phaseTitle(), {}, Cell::Look::Badge, job.isUnderWay() ? colors::warning() : colors::muted()};
+    if (phase == RemedyPhase::Applied || phase == RemedyPhase::Purged)
+        state.color = colors::success();
+    QString next = phase == RemedyPhase::Applied && job.plan.parksKeys() ? QObject::tr("Purge") : QString();
+    if (job.unfinishedStep())
+        next = job.isUnderWay() ? QObject::tr("Resume") : QObject::tr("Apply");
+    return {Cell::name(job.keyCount == 1 ? nameLabel(job.firstKey, charset) : job.subject(charset)),
+            {job.plan.summary(), job.describe(RemedyStep::Apply)},
+            isRunning ? phaseCell({}, true) : state,
+            {next}};
+}
+
 } // namespace
 
 JobsPage::JobsPage(const Instance* instance)
@@ -33,25 +56,26 @@ JobsPage::JobsPage(const Instance* instance)
                             {tr("Next"), 9, Qt::AlignLeft},
                             {tr("Connection"), 22, Qt::AlignLeft},
                             {tr("Last change"), 17, Qt::AlignLeft},
-                            {tr("Job"), 12, Qt::AlignLeft, tr("Its id, for keycleave-cli split.")}}))
+                            {tr("Job"), 12, Qt::AlignLeft, tr("Its id, for keycleave-cli.")}}))
     , m_history(new CellTable("history",
                               {{tr("Time"), 17, Qt::AlignLeft},
                                {tr("Step"), 9, Qt::AlignLeft},
                                {tr("Outcome"), 9, Qt::AlignLeft},
                                {tr("Details"), 0, Qt::AlignLeft}}))
 {
-    m_jobs->setAccessibleName(tr("Split jobs"));
+    m_jobs->setAccessibleName(tr("Jobs"));
     m_jobs->setOptionalColumns({6, 5, 1});
-    m_jobs->setEmptyText(tr("No jobs yet. To split a key, pick it in any view and press Split."));
+    m_jobs->setEmptyText(tr("No jobs yet. Splits and remedies are listed here; start one from a key in any view."));
     m_history->setAccessibleName(tr("History of the chosen job, newest first"));
     m_history->setSelectionMode(QAbstractItemView::NoSelection);
     m_message->setObjectName("jobsMessage");
     m_openHere->setToolTip(plainToolTip(
         tr("For the same server under another address. A step is refused if it is not the job's own deployment.")));
     QPushButton* importButton = makeButton(tr("Import…"), "importJob");
+    QPushButton* restore = makeButton(tr("Restore an archive…"), "restoreArchive");
     QVBoxLayout* jobs = column({m_message, m_unreadable});
     jobs->addWidget(m_jobs, 1);
-    jobs->addLayout(row({m_open, m_openHere, m_export, m_forget, nullptr, importButton}));
+    jobs->addLayout(row({m_open, m_openHere, m_export, m_forget, nullptr, restore, importButton}));
     QVBoxLayout* history = column({makeHeading(tr("History")), m_history});
     history->setSpacing(2);
     QVBoxLayout* layout = column();
@@ -59,6 +83,7 @@ JobsPage::JobsPage(const Instance* instance)
     layout->addWidget(makeCard(jobs), 1);
     layout->addWidget(makeCard(history), 1);
     setLayout(layout);
+    restore->setVisible(instance != nullptr);
 
     connect(m_jobs, &CellTable::rowPicked, this,
             [this](int index) { choose(m_listing.value()->stored.jobs.at(static_cast<size_t>(index)).id); });
@@ -68,6 +93,7 @@ JobsPage::JobsPage(const Instance* instance)
     connect(m_export, &QPushButton::clicked, this, &JobsPage::exportChosen);
     connect(m_forget, &QPushButton::clicked, this, &JobsPage::forgetChosen);
     connect(importButton, &QPushButton::clicked, this, &JobsPage::importJob);
+    connect(restore, &QPushButton::clicked, this, &JobsPage::restoreWanted);
     connect(&m_clock, &QTimer::timeout, this, [this] { m_listing.refreshSoon(); });
     showChosen();
 }
@@ -76,6 +102,14 @@ Refresher<JobsPage::Listing>::Compute JobsPage::prepareListing()
 {
     return [](const std::stop_token&) {
         auto listing = std::make_shared<Listing>(Listing{journal::list()});
+        const journal::RemedyListing remedies = journal::listRemedies();
+        for (const RemedyRecord& job : remedies.jobs) {
+            listing->stored.jobs.push_back({.id = job.id, .connection = job.connection, .history = job.history});
+            listing->remedies[job.id] = job;
+        }
+        listing->stored.problems += remedies.problems;
+        std::ranges::stable_sort(listing->stored.jobs, std::greater(),
+                                 [](const JobRecord& job) { return startOf(job.history); });
         for (const JobRecord& job : listing->stored.jobs) {
             if (journal::isRunning(job.id))
                 listing->runningIds << job.id;
@@ -112,6 +146,11 @@ const JobRecord* JobsPage::chosen() const
     return found == jobs.end() ? &jobs.front() : &*found;
 }
 
+const RemedyRecord* JobsPage::remedyOf(const JobRecord* job) const
+{
+    return job && m_listing.value()->remedies.contains(job->id) ? &m_listing.value()->remedies.at(job->id) : nullptr;
+}
+
 void JobsPage::showJobs()
 {
     if (!m_listing.value())
@@ -119,18 +158,15 @@ void JobsPage::showJobs()
     const Listing& listing = *m_listing.value();
     CellRows rows;
     for (const JobRecord& job : listing.stored.jobs) {
-        Cell key =
-            Cell::name(nameLabel(job.plan.source, job.connection.showsGb18030 ? Charset::Gb18030 : Charset::Utf8));
-        key.color = colors::ofType(job.plan.type);
-        const QString plan = job.plan.summary() + ", " + modeTitle(job.plan);
-        rows.push_back({key,
-                        {plan, plan},
-                        phaseCell(job, listing.runningIds.contains(job.id)),
-                        {job.nextStep() ? stepTitle(*job.nextStep()) : QString()},
-                        {connectionText(job.connection), job.connection.url,
-                         isServed(job) ? Cell::Look::Plain : Cell::Look::Muted},
-                        Cell::muted(job.history.empty() ? QString() : timeText(job.history.back().time)),
-                        {job.id, job.id, Cell::Look::Muted}});
+        const Charset charset = job.connection.showsGb18030 ? Charset::Gb18030 : Charset::Utf8;
+        const bool isRunning = listing.runningIds.contains(job.id);
+        const RemedyRecord* remedy = remedyOf(&job);
+        std::vector<Cell>& cells =
+            rows.emplace_back(remedy ? remedyCells(*remedy, isRunning, charset) : splitCells(job, isRunning, charset));
+        cells.push_back({connectionText(job.connection), job.connection.url,
+                         isServed(job) ? Cell::Look::Plain : Cell::Look::Muted});
+        cells.push_back(Cell::muted(job.history.empty() ? QString() : timeText(job.history.back().time)));
+        cells.push_back({job.id, job.id, Cell::Look::Muted});
     }
     m_jobs->setRows(std::move(rows), chosen() ? static_cast<int>(chosen() - listing.stored.jobs.data()) : -1);
     m_unreadable->showProblem(listing.stored.problems.mid(0, 3).join(u'\n'));
@@ -142,8 +178,9 @@ void JobsPage::showChosen()
     const JobRecord* job = chosen();
     m_open->setText(!job || isServed(*job) ? tr("Open") : tr("Connect and open"));
     m_openHere->setVisible(job && m_instance && !isServed(*job));
-    for (QPushButton* button : {m_open, m_export, m_forget})
+    for (QPushButton* button : {m_open, m_forget})
         button->setEnabled(job != nullptr);
+    m_export->setEnabled(job && !remedyOf(job));
     CellRows rows;
     for (size_t left = job ? job->history.size() : 0; left > 0; --left) {
         const JobEvent& event = job->history[left - 1];
@@ -212,13 +249,15 @@ void JobsPage::importJob()
 void JobsPage::forgetChosen()
 {
     const JobRecord& job = *chosen();
-    QString risk =
-        tr("Forget the job for “%1” and its history? The server is not touched.").arg(nameLabel(job.plan.source));
+    const RemedyRecord* remedy = remedyOf(&job);
+    QString risk = tr("Forget the job for “%1” and its history? The server is not touched.")
+                       .arg(nameLabel(remedy ? remedy->firstKey : job.plan.source));
     if (job.state.phase == Phase::Purged)
         risk += u' ' + tr("Without the job, or an export of it, the split cannot be rolled back.");
-    askConsent(this, risk, tr("Forget"), [this, id = job.id] {
-        perform([id] { return journal::forget(id).transform([&] { return tr("Forgot job %1.").arg(id); }); });
-    });
+    askConsent(
+        this, risk, tr("Forget"), [this, id = job.id, forget = remedy ? journal::forgetRemedy : journal::forget] {
+            perform([id, forget] { return forget(id, false).transform([&] { return tr("Forgot job %1.").arg(id); }); });
+        });
 }
 
 } // namespace kc::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/journal.h"
+#include "core/remedy/remedyjournal.h"
 #include "ui/base/celltable.h"
 #include "ui/base/refresher.h"
 #include "ui/base/widgets.h"
@@ -8,7 +8,7 @@
 
 namespace kc::ui {
 
-// Every split job on this computer, whichever connection or program made it, and the history of the chosen one.
+// Every split and remedy on this computer, whichever connection or program made it, and the history of the chosen one.
 class JobsPage : public QWidget {
     Q_OBJECT
 public:
@@ -18,8 +18,10 @@ public:
     void choose(const QString& id);
 
 signals:
+    // For a remedy, the record holds only its id, connection and history.
     void openWanted(const kc::JobRecord& job); // on this page's instance
     void connectWanted(const kc::JobRecord& job);
+    void restoreWanted();
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -27,12 +29,14 @@ protected:
 
 private:
     struct Listing {
-        journal::Listing stored;
+        journal::Listing stored; // with the remedies among the splits
+        std::map<QString, RemedyRecord> remedies;
         QStringList runningIds;
     };
 
     static Refresher<Listing>::Compute prepareListing();
     const JobRecord* chosen() const;
+    const RemedyRecord* remedyOf(const JobRecord* job) const;
     bool isServed(const JobRecord& job) const { return m_instance && m_instance->serves(job); }
     void showJobs();
     void showChosen();
