@@ -39,6 +39,13 @@ target_compile_options(keycleave_settings INTERFACE
     # Debian's Abseil includes <ciso646>, which answers with a #warning.
     -Wno-cpp)
 
+# GCC's precompiled header differs with its folder. Told to hash this sum instead, ccache serves every checkout.
+function(keycleave_precompile target)
+    target_precompile_headers(${target} PRIVATE ${ARGN})
+    file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.gch.sum
+        CONTENT "${ARGN} ${Qt6_VERSION} ${absl_VERSION} ${CLI11_VERSION}")
+endfunction()
+
 add_subdirectory(core)
 if(KEYCLEAVE_WINDOW)
     add_subdirectory(ui)

@@ -1,7 +1,7 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(keycleave-cli ${cli_sources})
 target_link_libraries(keycleave-cli PRIVATE keycleave_core CLI11::CLI11)
-target_precompile_headers(keycleave-cli PRIVATE
+keycleave_precompile(keycleave-cli
     <QObject> <CLI/CLI.hpp> <absl/container/flat_hash_map.h> <expected> <flat_map> <future> <thread>)
 
 if(KEYCLEAVE_WINDOW)

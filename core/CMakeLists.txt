@@ -3,7 +3,7 @@ add_library(keycleave_core STATIC ${sources})
 target_link_libraries(keycleave_core
     PUBLIC keycleave_settings Qt6::Core absl::flat_hash_map absl::flat_hash_set
     PRIVATE Qt6::Network Qt6::Sql qt6keychain PkgConfig::hiredis PkgConfig::isal PkgConfig::rapidjson hwy::hwy_contrib)
-target_precompile_headers(keycleave_core PRIVATE
+keycleave_precompile(keycleave_core
     <QObject> <QStringList> <absl/container/flat_hash_map.h> <expected>
     <algorithm> <deque> <functional> <future> <map> <span> <thread>)
 

@@ -4,7 +4,7 @@ set_target_properties(keycleave_test_support PROPERTIES AUTOMOC ON)
 target_link_libraries(keycleave_test_support PUBLIC keycleave_core Qt6::Network Qt6::Test)
 target_compile_definitions(keycleave_test_support PUBLIC KEYCLEAVE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     KEYCLEAVE_DOCS="${PROJECT_SOURCE_DIR}/docs")
-target_precompile_headers(keycleave_test_support PRIVATE
+keycleave_precompile(keycleave_test_support
     <QTest> <QProcess> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <expected>
     <deque> <future> <random> <span> <thread>)
 
@@ -57,7 +57,7 @@ keycleave_test(bench/bench_link.cpp)
 
 add_library(keycleave_window_driver STATIC ui/windowdriver.cpp)
 target_link_libraries(keycleave_window_driver PUBLIC keycleave_ui keycleave_test_support)
-target_precompile_headers(keycleave_window_driver PRIVATE
+keycleave_precompile(keycleave_window_driver
     <QtWidgets> <QTest> <QtConcurrentRun> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <expected>
     <deque> <flat_map> <future> <random> <span> <thread>)
 file(GLOB window_programs CONFIGURE_DEPENDS ui/tst_*.cpp bench/bench_window.cpp bench/bench_wizard.cpp)

@@ -122,12 +122,18 @@ def loaded(setup: Setup) -> None:
 
 
 def huge(setup: Setup) -> None:
-    per_element = []
+    per_element: dict[tuple[object, ...], list[float]] = {(): [], ("--buckets", 1024): []}
     for elements in (setup.keys, 10 * setup.keys):
         with server_with_key(setup, "hash", elements) as server:
+            for options, times in per_element.items():
+                job = plan(server, *options)
+                await_idle(server)
+                seconds, cpu = timed(server, *step("copy", job))
+                times.append(seconds / elements)
+                print(f"{elements:,} fields", *options, f": {seconds:.1f} s, of which the server's CPU {cpu:.1f} s")
+                output_of(*step("rollback", job))
             job = plan(server)
-            seconds, peak = time_and_peak(*step("copy", job))
-            per_element.append(seconds / elements)
-            peak = max(peak, *(time_and_peak(*step(name, job))[1] for name in ("switch", "rollback")))
-            print(f"{elements:,} fields: copied in {seconds:.1f} s; at most {peak:.0f} MiB in any step")
-    print(f"time per element: {per_element[1] / per_element[0]:.2f}x")
+            peak = max(time_and_peak(*step(name, job))[1] for name in ("copy", "switch", "rollback"))
+            print(f"at most {peak:.0f} MiB in any step")
+    for options, (small, large) in per_element.items():
+        print("time per element", *options, f": {large / small:.2f}x")
