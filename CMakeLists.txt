@@ -14,6 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(KEYCLEAVE_WINDOW "Build the window as well as the command line" ON)
+set(KEYCLEAVE_SKIPPED_TESTS "" CACHE STRING "A regular expression for the test suites to leave out")
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Sql Test)
 if(KEYCLEAVE_WINDOW)
