@@ -7,18 +7,23 @@ import sys
 from pathlib import Path
 from typing import cast
 
+from advice import examine, examine_loaded
 from distant import link, shards, stop
 from large import scale, synthetic
 from local import busy, idle, slowlog, window, zipf
 from measure import Setup
+from remedies import remedies, remedies_under_load
 from servers import start_server
 from splits import copy, huge, loaded, steps
+from triage import monitorlog, triage
+from worklist import worklist
 
 
 def main() -> None:
     benchmarks = {bench.__name__: bench
                   for bench in (idle, busy, slowlog, zipf, window, link, shards, stop, scale, synthetic,
-                                copy, steps, loaded, huge)}
+                                copy, steps, loaded, huge, triage, monitorlog, worklist, examine, examine_loaded,
+                                remedies, remedies_under_load)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}; all by default")
     parser.add_argument("--redis8", type=Path, required=True, help="a redis-server 8, with its redis-cli beside it")

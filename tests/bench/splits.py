@@ -98,7 +98,7 @@ def steps(setup: Setup) -> None:
 
 def share_kept_during(server: Server, command: list[object]) -> float:
     """Throughput drifts by several per cent, so for a while the step is frozen every other second for comparison."""
-    ratios = []
+    ratios: list[float] = []
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and len(ratios) < 15:
             during, _ = throughput(server, lambda: time.sleep(1))
