@@ -126,28 +126,4 @@ Status exportNotes(ExportFile& file, ExportFormat format, const NoteBook& book)
     return out.finish();
 }
 
-Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ranking, const Thresholds& thresholds)
-{
-    RecordWriter out(
-        file, format,
-        {"db", "key", "calls_per_s", "reads_per_s", "writes_per_s", "share_percent", "severity", "node", "slot"},
-        {{"format", "keycleave-hot"},
-         {"version", FormatVersion},
-         {"seconds", std::round(ranking.seconds * 100) / 100},
-         {"calls_per_s", std::round(ranking.allCalls * 100) / 100}});
-    for (const KeyHeat& heat : ranking.keys) {
-        out.integer(heat.key.database);
-        out.name(heat.key.name);
-        out.rate(heat.calls());
-        out.rate(heat.reads);
-        out.rate(heat.writes);
-        out.rate(100 * ranking.shareOf(heat));
-        out.word(thresholds.isHot(heat.calls(), ranking.callsAround(heat)) ? "hot" : "");
-        out.word(heat.shard.toStdString());
-        out.integer(heat.shard.isEmpty() ? std::nullopt : std::optional<int64_t>(slotOf(heat.key.name)));
-        KC_TRY(out.endRecord());
-    }
-    return out.finish();
-}
-
 } // namespace kc

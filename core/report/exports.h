@@ -15,6 +15,5 @@ Status exportLedger(ExportFile& file, ExportFormat format, const KeyView& view, 
 
 Status exportNotes(ExportFile& file, ExportFormat format, const NoteBook& book);
 
-Status exportHotKeys(ExportFile& file, ExportFormat format, const HotRanking& ranking, const Thresholds& thresholds);
 
 } // namespace kc
