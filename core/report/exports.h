@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/hot/timeline.h"
 #include "core/keys/keyquery.h"
 #include "core/report/recordwriter.h"
 #include "core/scan/scanprogress.h"
@@ -14,6 +13,5 @@ Status exportLedger(ExportFile& file, ExportFormat format, const KeyView& view, 
                     const JobControl& control);
 
 Status exportNotes(ExportFile& file, ExportFormat format, const NoteBook& book);
-
 
 } // namespace kc

@@ -41,10 +41,6 @@ Instance::Instance(const Profile& profile, Endpoint endpoint, const Deployment& 
         const auto& state = m_selection.state();
         m_watch.setSelectedKey(state ? std::optional(state->key) : std::nullopt);
     });
-    connect(&m_watch, &WatchController::viewChanged, this, [this] {
-        if (m_watch.view())
-            m_views.setHotKeys(m_watch.view()->ranking.keys);
-    });
     m_evidence = std::make_unique<Evidence>(*this);
     m_workList = std::make_unique<WorkList>(*this);
     m_remedies = std::make_unique<Remedies>(*this);

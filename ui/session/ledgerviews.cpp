@@ -11,11 +11,6 @@ void LedgerViews::setLedger(std::shared_ptr<Ledger> ledger)
     catchUpNow();
 }
 
-void LedgerViews::setHotKeys(std::vector<KeyHeat> keys)
-{
-    m_activity.heat.keys = std::move(keys);
-}
-
 void LedgerViews::setHeat(const HotRanking& ranking)
 {
     m_activity.heat = ranking;

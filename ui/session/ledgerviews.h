@@ -10,7 +10,6 @@ class LedgerViews : public QObject {
     Q_OBJECT
 public:
     void setLedger(std::shared_ptr<Ledger> ledger);
-    void setHotKeys(std::vector<KeyHeat> keys);
     void setHeat(const HotRanking& ranking);
     void setEvidence(std::shared_ptr<const EvidenceByKey> evidence, std::shared_ptr<const TriageReport> triage);
     const ActivitySources& activity() const { return m_activity; }
