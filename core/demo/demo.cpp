@@ -3,6 +3,7 @@
 #include "core/demo/localserver.h"
 #include "core/demo/shop.h"
 #include "core/journal/journal.h"
+#include "core/remedy/remedyjournal.h"
 
 #include <QDir>
 
@@ -14,13 +15,22 @@ QString demoName()
     return QObject::tr("Demo shop");
 }
 
+bool isEndedDemo(const Profile& connection)
+{
+    const Result<Endpoint> endpoint = parseUrl(connection.url);
+    return Demo::isDemo(connection) && endpoint && !QFileInfo::exists(endpoint->socketPath);
+}
+
 // A demo's jobs end with its server, since nothing is left to resume or roll back.
 void forgetJobsOfEndedDemos()
 {
     for (const JobRecord& job : journal::list().jobs) {
-        const Result<Endpoint> endpoint = parseUrl(job.connection.url);
-        if (Demo::isDemo(job.connection) && endpoint && !QFileInfo::exists(endpoint->socketPath))
+        if (isEndedDemo(job.connection))
             static_cast<void>(journal::forget(job.id, true));
+    }
+    for (const RemedyRecord& job : journal::listRemedies().jobs) {
+        if (isEndedDemo(job.connection))
+            static_cast<void>(journal::forgetRemedy(job.id, true));
     }
 }
 
