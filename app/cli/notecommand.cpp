@@ -26,8 +26,7 @@ Result<NoteTarget> targetOf(const NoteArguments& arguments)
 {
     KC_LET(profile, namedProfile(arguments.source.source));
     KC_LET(endpoint, parseUrl(profile.url));
-    auto target =
-        NoteTarget::fromText(arguments.target, arguments.database.value_or(endpoint.database.value_or(0)));
+    auto target = NoteTarget::fromText(arguments.target, arguments.database.value_or(endpoint.database.value_or(0)));
     if (target.isPattern() && arguments.database)
         return fail(Error::Kind::Invalid, QObject::tr("A pattern holds in every database. Leave out --db."));
     return target;

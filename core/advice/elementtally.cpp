@@ -71,7 +71,8 @@ void ElementTally::finish()
 {
     // A cursor can repeat an element. Names that were cut may differ further on.
     for (const SizedElement& element : m_largest.items()) {
-        if (element.name.size() == LongestName || !std::ranges::contains(m_profile.largest, element.name, &SizedElement::name))
+        if (element.name.size() == LongestName
+            || !std::ranges::contains(m_profile.largest, element.name, &SizedElement::name))
             m_profile.largest.push_back(element);
     }
     std::vector<SampledField>& fields = m_profile.fields;

@@ -41,14 +41,14 @@ QJsonObject stateToJson(const RemedyState& state)
 Result<RemedyState> stateFromJson(const QJsonObject& json, int64_t keyCount)
 {
     JsonFields fields(json);
-    const RemedyState state{
-        fields.oneOf<RemedyPhase>("phase", Phases),
-        fields.oneOf<RemedyStage>("stage", Stages),
-        fields.integer("position", 0, keyCount),
-        {fields.integer("changed"), fields.integer("gone"), fields.integer("left"), fields.integer("elements"),
-         fields.bytes("first_gone"), fields.bytes("first_left")},
-        {fields.integer("archive_bytes"), fields.integer("archive_crc"), fields.integer("archive_keys")}};
-    return fields.status().transform([&] { return state; });
+    RemedyState state{fields.oneOf<RemedyPhase>("phase", Phases),
+                      fields.oneOf<RemedyStage>("stage", Stages),
+                      fields.integer("position", 0, keyCount),
+                      {fields.integer("changed"), fields.integer("gone"), fields.integer("left"),
+                       fields.integer("elements"), fields.bytes("first_gone"), fields.bytes("first_left")},
+                      {fields.integer("archive_bytes"), fields.integer("archive_crc"), fields.integer("archive_keys")}};
+    KC_TRY(fields.status());
+    return state;
 }
 
 QString describeApply(const RemedyPlan& plan, const QString& keys)

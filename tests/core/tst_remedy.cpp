@@ -329,7 +329,9 @@ private slots:
         const int64_t deadline = server().number({"PTTL", "hash"}) + QDateTime::currentMSecsSinceEpoch();
 
         const QString path = newArchivePath();
-        RemedyRig(server().endpoint(), archiveTo(path), {}, "*").run(Apply);
+        Endpoint readOnly = server().endpoint();
+        readOnly.readOnly = true;
+        RemedyRig(readOnly, archiveTo(path), {}, "*").run(Apply);
         QVERIFY(everythingOn(server()) == before);
         QCOMPARE(QFile::permissions(path) & (QFile::ReadGroup | QFile::ReadOther), QFile::Permissions());
         KC_VERIFY_SAYS(refusalOf(server().endpoint(), archiveTo(path), {"hash"}), "never replaced");

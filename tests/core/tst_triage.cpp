@@ -184,8 +184,7 @@ private slots:
     {
         addBigHash(server(), "big");
         logAsSlow(server(), application({"HGETALL", "big"}));
-        QString rules = documentedAcl("scan") + u' ' + documentedAcl("watch").remove("~keycleave:*") + u' '
-            + documentedAcl("triage");
+        QString rules = documentedAcl("scan") + u' ' + documentedAcl("watch") + u' ' + documentedAcl("triage");
         if (!server().offers({"CLIENT", "NO-TOUCH", "OFF"}))
             rules.remove("+client|no-touch");
         const TriageReport allowed = runTriage(server().addUser("least", rules));
