@@ -102,7 +102,7 @@ Result<ClusterMap> readClusterMap(Connection& connection)
     KC_LET(nodes, connection.attempt({"CLUSTER", "NODES"}));
     KC_LET(ranges, connection.attempt({"CLUSTER", "SLOTS"}));
     ClusterMap map = nodes && !nodes->front().isError() ? parseClusterNodes(nodes->front().text()) : ClusterMap();
-    const ClusterMap forClients = ranges ? parseClusterSlots(ranges->front()) : ClusterMap();
+    ClusterMap forClients = ranges ? parseClusterSlots(ranges->front()) : ClusterMap();
     if (std::max(map.size(), forClients.size()) > MostNodes)
         return fail(Error::Kind::Protocol, QObject::tr("The cluster lists more than %1 nodes.").arg(MostNodes));
     if (map.empty())

@@ -93,27 +93,27 @@ bool BulkWriter::hasBatch(const Target& target) const
         || target.bytes.size() - target.firstByte >= 256 * KiB;
 }
 
-void BulkWriter::add(size_t index, const Element& element)
+void BulkWriter::add(size_t target, const Element& element)
 {
-    Target& target = m_targets[index];
-    target.bytes.append(element.name).append(element.value);
-    target.elements.push_back(
+    Target& held = m_targets[target];
+    held.bytes.append(element.name).append(element.value);
+    held.elements.push_back(
         {static_cast<uint32_t>(element.name.size()), static_cast<uint32_t>(element.value.size()), element.expiryMs});
     const size_t bytes = element.name.size() + element.value.size() + Framing;
     m_heldBytes += bytes;
     m_addedBytes += bytes;
-    if (!target.isQueued && hasBatch(target)) {
-        target.isQueued = true;
-        m_ready.push_back(index);
+    if (!held.isQueued && hasBatch(held)) {
+        held.isQueued = true;
+        m_ready.push_back(target);
     }
 }
 
-void BulkWriter::release(size_t index)
+void BulkWriter::release(size_t target)
 {
-    Target& target = m_targets[index];
-    target.isReleased = !target.elements.empty();
-    if (target.isReleased && !std::exchange(target.isQueued, true))
-        m_ready.push_back(index);
+    Target& held = m_targets[target];
+    held.isReleased = !held.elements.empty();
+    if (held.isReleased && !std::exchange(held.isQueued, true))
+        m_ready.push_back(target);
 }
 
 void BulkWriter::takeFrom(Target& target, size_t mostElements, size_t mostBytes)

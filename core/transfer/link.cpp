@@ -267,7 +267,7 @@ void Link::send(Exchange& exchange)
 
 Result<Link::Ticket> Link::post(Calls calls, Mode mode)
 {
-    const Ticket ticket = std::make_shared<Exchange>(Exchange{std::move(calls), mode});
+    Ticket ticket = std::make_shared<Exchange>(Exchange{std::move(calls), mode});
     ticket->answers.m_replies.resize(ticket->calls.count());
     if (Status prepared = prepare(*ticket); !prepared) {
         close();
@@ -309,25 +309,25 @@ Status Link::takeGroup(Exchange& exchange, size_t slot, ReplyIterator& reply)
 }
 
 // Returns the server's time for it.
-Result<Seconds> Link::receiveFrom(Exchange& exchange, size_t index)
+Result<Seconds> Link::receiveFrom(Exchange& exchange, size_t leg)
 {
-    const Exchange::Leg& leg = exchange.legs[index];
-    KC_LET(received, leg.primary->connection.receive(leg.replies));
+    const Exchange::Leg& sent = exchange.legs[leg];
+    KC_LET(received, sent.primary->connection.receive(sent.replies));
     const Replies& replies = *exchange.answers.m_owners.emplace_back(std::make_unique<Replies>(std::move(received)));
     ReplyIterator reply = replies.begin();
     const Reply start = reply.take();
-    for (const size_t slot : leg.groups)
+    for (const size_t slot : sent.groups)
         KC_TRY(takeGroup(exchange, slot, reply));
     const Seconds measured = serverTime(reply.take()) - serverTime(start);
-    if (leg.raisesFence) {
+    if (sent.raisesFence) {
         const Reply watching = reply.take();
         KC_TRY(watching.isError() ? fail(failed(watching, "WATCH")) : checkFence(reply.take()));
         // A transaction that is already on its way will end this WATCH.
         m_isFenceUp = std::ranges::all_of(m_inFlight, [](const Ticket& later) { return later->mode == Mode::Plain; });
     }
     // The upper bound is for a server whose clock was set forward.
-    const Seconds cost = measured > 0s && measured < 1s ? measured : leg.estimate;
-    leg.primary->pacer.charge(cost - leg.estimate);
+    const Seconds cost = measured > 0s && measured < 1s ? measured : sent.estimate;
+    sent.primary->pacer.charge(cost - sent.estimate);
     return cost;
 }
 

@@ -39,7 +39,7 @@ QString check(const QString& name, const Advice& advice, const Endpoint& server)
     QProcess python;
     python.setProcessChannelMode(QProcess::MergedChannels);
     python.start(Python,
-                 {"-B", KEYCLEAVE_DOCS "/../tests/advice/checks.py", name, folder.filePath(advice.codeFile),
+                 {"-B", QString(KEYCLEAVE_DOCS) + "/../tests/advice/checks.py", name, folder.filePath(advice.codeFile),
                   QString::number(server.port)});
     const bool passed =
         python.waitForFinished() && python.exitStatus() == QProcess::NormalExit && python.exitCode() == 0;
