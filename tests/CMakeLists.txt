@@ -37,7 +37,9 @@ keycleave_test(faults/tst_faults.cpp)
 file(GLOB fault_harness CONFIGURE_DEPENDS faults/*.cpp)
 target_sources(tst_faults PRIVATE ${fault_harness})
 # The long run outlasts Qt Test's five minutes. The harness has its own limit for each step.
-set_property(TEST tst_faults APPEND PROPERTY ENVIRONMENT QTEST_FUNCTION_TIMEOUT=86400000)
+if(TEST tst_faults)
+    set_property(TEST tst_faults APPEND PROPERTY ENVIRONMENT QTEST_FUNCTION_TIMEOUT=86400000)
+endif()
 
 file(GLOB facade_harness CONFIGURE_DEPENDS facade/*.cpp)
 target_sources(tst_facade PRIVATE ${facade_harness})

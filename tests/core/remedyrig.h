@@ -124,6 +124,6 @@ constexpr std::array TrimmedTypes{KeyType::List, KeyType::SortedSet, KeyType::St
 // Unlike KC_VERIFY_MENTIONS, it evaluates the text once, so that may run a step.
 #define KC_VERIFY_SAYS(text, words)                                                                                    \
     do {                                                                                                               \
-        const QString& said = text;                                                                                    \
+        const QString said = text; /* NOLINT(performance-unnecessary-copy-initialization) */                           \
         KC_VERIFY_MENTIONS(said, words);                                                                               \
     } while (false)
