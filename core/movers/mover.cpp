@@ -5,8 +5,6 @@
 #include "core/movers/sequencemover.h"
 #include "core/transfer/bulkwriter.h"
 
-#include <ranges>
-
 namespace kc {
 namespace {
 
@@ -38,13 +36,6 @@ public:
     BulkWriter& writer() { return m_writer; }
 
 private:
-    static constexpr size_t ClaimsAhead = 32;
-
-    bool isClaimed(size_t target) const
-    {
-        return m_sets[m_targets[target].first].claimed.contains(m_targets[target].second);
-    }
-
     Status beforeWrite(std::span<const size_t> targets, Calls& calls)
     {
         std::map<size_t, std::vector<std::string>> labelsOfSet;
@@ -54,11 +45,6 @@ private:
             // The application may have deleted the whole key since, and its manifest with it.
             if (m_layout.plan().dualWrites && !m_layout.isFixed())
                 calls.add({"HSET", m_sets[set].manifest.key, label, "1"});
-        }
-        // A claim takes two round trips, so a fixed layout's next parts share it.
-        if (m_layout.isFixed() && !std::ranges::all_of(targets, std::bind_front(&PartFiller::isClaimed, this))) {
-            for (const size_t target : m_writer.ready() | std::views::take(ClaimsAhead))
-                labelsOfSet[m_targets[target].first].push_back(m_targets[target].second);
         }
         for (auto& [set, labels] : labelsOfSet)
             KC_TRY(m_catalog.claim(m_sets[set], std::move(labels)));

@@ -31,9 +31,6 @@ public:
     // Says that nothing more will come for it soon.
     void release(size_t target);
 
-    // The targets that have a batch waiting, in the order in which they will be written.
-    const std::deque<size_t>& ready() const { return m_ready; }
-
     // Writes a little of what is ready; call it after each slice that was read.
     Status keepUp();
     Status finish();
